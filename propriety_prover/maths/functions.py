@@ -195,6 +195,13 @@ class Fold(RealTerm):
         return (self.args[3],)
 
 
+class Flow(RealTerm):
+    """Flow(state, start, field, duration, k): entry k, from 0, of the solution of state' = field after `duration`.
+
+    `state`, `start` and `field` are Tuples of one length. The solution is taken to exist for that long.
+    """
+
+
 class Opaque(RealTerm):
     """Opaque(Str(label), lower, upper, *arguments): a measurable function of which only its closed range is known.
 
