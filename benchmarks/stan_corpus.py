@@ -8,8 +8,6 @@ imports; the timeout is by the clock, so use a quiet machine. The exit status is
 """
 
 import argparse
-import csv
-import json
 import os
 import re
 import shutil
@@ -19,12 +17,13 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
+
+from stan_listing import PROPER_PRIORS, Program, programs
 
 from propriety_prover.api import prove
 from propriety_prover.model.source import InputError
@@ -32,19 +31,10 @@ from propriety_prover.readers.inputs import Inputs
 from propriety_prover.readers.stan.names import check_calls
 from propriety_prover.readers.stan.program import Program as Parsed
 
-PROPER_PRIORS = "proper priors"
 DECIDED = ("proper", "improper")
 COLUMNS = (*DECIDED, "almost_surely_proper", "undecided", "timeout", "bad data", "not parsed", "crash")
 TIMEOUT_WITHOUT_DATA = 1.5  # no target counts these verdicts
 MOST_SAMPLING = 120
-
-
-class Program(NamedTuple):
-    name: str
-    path: Path
-    data: Path | None
-    family: str
-    expected: str | None
 
 
 class Outcome(NamedTuple):
@@ -52,26 +42,6 @@ class Outcome(NamedTuple):
     verdict: str
     seconds: float
     note: str
-
-
-def table(path: Path) -> dict[str, dict[str, str]]:
-    with path.open(encoding="utf-8") as lines:
-        return {row["model"]: row for row in csv.DictReader(lines, delimiter="\t")}
-
-
-def programs(posteriordb: Path, examples: Path, tables: Path) -> Iterator[Program]:
-    families, verdicts = table(tables / "improper_priors.tsv"), table(tables / "stan_verdicts.tsv")
-    database = posteriordb / "posterior_database"
-    pairs = [json.loads(path.read_text("utf-8")) for path in sorted(database.glob("posteriors/*.json"), reverse=True)]
-    zipped = {pair["model_name"]: database / f"data/data/{pair['data_name']}.json.zip" for pair in pairs}
-    for root in (posteriordb, examples):
-        for path in sorted(root.rglob("*.stan")):
-            name = path.relative_to(root).as_posix()
-            row = verdicts.get(name, {})
-            beside = [path.with_suffix(suffix) for suffix in (".data.json", ".data.R")]
-            candidates = [root / row.get("data", "-"), *([zipped.get(path.stem)] if root == posteriordb else beside)]
-            data = next((candidate for candidate in candidates if candidate and candidate.is_file()), None)
-            yield Program(name, path, data, families.get(name, {}).get("family", PROPER_PRIORS), row.get("verdict"))
 
 
 def warm_up() -> None:
