@@ -12,6 +12,7 @@ from functools import reduce
 from typing import Any
 
 import sympy as sp
+from flint import arb, ctx, fmpq
 
 from .functions import InvLogit, Opaque, Phi, Probability, Share
 
@@ -37,6 +38,10 @@ class Interval:
     def of_floats(lower: float, upper: float) -> "Interval":
         first, last = (Fraction(end) if math.isfinite(end) else float(end) for end in (lower, upper))
         return Interval(first, last)
+
+    @staticmethod
+    def of_ball(ball: arb) -> "Interval":
+        return Interval(_rounded(ball.lower(), -1), _rounded(ball.upper(), 1)) if ball.is_finite() else LINE
 
     @property
     def ends(self) -> tuple[tuple[End, bool], tuple[End, bool]]:
@@ -123,26 +128,24 @@ def _hull(ends: list[tuple[End, bool]]) -> Interval:
     return Interval(lower, upper, open_below, open_above)
 
 
-def _ball(function: Callable[[Any], Any], value: End) -> Interval:
-    from flint import arb, ctx, fmpq
+def _rounded(exact: arb, outwards: int) -> End:
+    mantissa, exponent = map(int, exact.man_exp())
+    size = exponent + mantissa.bit_length()
+    if abs(size) <= MOST_EXPONENT:
+        return mantissa * Fraction(2) ** exponent
+    sign, grows = (1 if mantissa > 0 else -1), (mantissa > 0) == (outwards > 0)
+    if size > 0:
+        return sign * INF if grows else Fraction(sign * 2 ** (MOST_EXPONENT - 1))
+    return Fraction(sign, 2**MOST_EXPONENT) if grows else Fraction(0)
 
-    def rounded(exact: Any, outwards: int) -> End:
-        mantissa, exponent = map(int, exact.man_exp())
-        size = exponent + mantissa.bit_length()
-        if abs(size) <= MOST_EXPONENT:
-            return mantissa * Fraction(2) ** exponent
-        sign, grows = (1 if mantissa > 0 else -1), (mantissa > 0) == (outwards > 0)
-        if size > 0:
-            return sign * INF if grows else Fraction(sign * 2 ** (MOST_EXPONENT - 1))
-        return Fraction(sign, 2**MOST_EXPONENT) if grows else Fraction(0)
 
+def _ball(function: Callable[[arb], arb], value: End) -> Interval:
     with ctx.workprec(BITS):
-        ball = function(arb(fmpq(*Fraction(value).as_integer_ratio())))
-        return Interval(rounded(ball.lower(), -1), rounded(ball.upper(), 1)) if ball.is_finite() else LINE
+        return Interval.of_ball(function(arb(fmpq(*Fraction(value).as_integer_ratio()))))
 
 
 def _increasing(
-    function: Callable[[Any], Any], exact: dict[End, End], domain: Interval, image: Interval
+    function: Callable[[arb], arb], exact: dict[End, End], domain: Interval, image: Interval
 ) -> Callable[[Interval], Interval]:
     """The extension to intervals of a strictly increasing function, from its exact values and its balls."""
 
@@ -161,7 +164,7 @@ _ZERO, _HALF, _ONE, _TWO = Fraction(0), Fraction(1, 2), Fraction(1), Fraction(2)
 _SIGMOID: dict[End, End] = {-INF: _ZERO, _ZERO: _HALF, INF: _ONE}
 exp = _increasing(lambda x: x.exp(), {-INF: _ZERO, _ZERO: _ONE, INF: INF}, LINE, ABOVE_ZERO)
 log = _increasing(lambda x: x.log(), {_ZERO: -INF, _ONE: _ZERO, INF: INF}, ABOVE_ZERO, LINE)
-_negated_trigamma = _increasing(lambda x: -type(x)(2).zeta(x), {_ZERO: -INF, INF: _ZERO}, ABOVE_ZERO, -ABOVE_ZERO)
+_negated_trigamma = _increasing(lambda x: -arb(2).zeta(x), {_ZERO: -INF, INF: _ZERO}, ABOVE_ZERO, -ABOVE_ZERO)
 _digamma = _increasing(lambda x: x.digamma(), {_ZERO: -INF, INF: INF}, ABOVE_ZERO, LINE)
 
 
@@ -188,7 +191,7 @@ def _maximum(*parts: Interval) -> Interval:
     )
 
 
-def _wave(function: Callable[[Any], Any]) -> Callable[[Interval], Interval]:
+def _wave(function: Callable[[arb], arb]) -> Callable[[Interval], Interval]:
     """Of sin or cos, whose slope is at most 1."""
 
     def extension(x: Interval) -> Interval:
@@ -225,7 +228,7 @@ FUNCTIONS: dict[type, Callable[..., Interval]] = {
     ),
     sp.asin: _increasing(lambda x: x.asin(), {_ZERO: _ZERO}, Interval(-_ONE, _ONE), Interval(-_TWO, _TWO)),
     sp.atan: _increasing(lambda x: x.atan(), {-INF: -_TWO, _ZERO: _ZERO, INF: _TWO}, LINE, Interval(-_TWO, _TWO)),
-    Phi: _increasing(lambda x: (-x / type(x)(2).sqrt()).erfc() / 2, _SIGMOID, LINE, OPEN_UNIT),
+    Phi: _increasing(lambda x: (-x / arb(2).sqrt()).erfc() / 2, _SIGMOID, LINE, OPEN_UNIT),
     InvLogit: _increasing(lambda x: 1 / (1 + (-x).exp()), _SIGMOID, LINE, OPEN_UNIT),
 }
 _CONSTANTS = {

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
@@ -211,8 +212,9 @@ class Rows:
             if array is None and not unknowns:
                 return []
             if array is not None and self.knows(term):
-                places = self.places(term, array.shape)
-                return [array.nearest.ravel()[places] if array.is_faithful else places]
+                with suppress(ValueError):  # in a branch of a Piecewise, it may lie outside the array on some rows
+                    places = self.places(term, array.shape)
+                    return [array.nearest.ravel()[places] if array.is_faithful else places]
         if term in self.indices:
             return [self.indices[term]]
         return [key for argument in term.args for key in self._keys(argument, unknowns)]

@@ -13,19 +13,20 @@ from typing import Any, TypeVar
 import numpy as np
 import sympy as sp
 
+from ..maths.balls import Balls, hull
 from ..maths.functions import Det, Fold, Grid, Least, LeastEigenvalue
 from ..maths.intervals import INF, LINE, RELATION_SIGNS, Interval, enclose
 from ..maths.polynomials import affine_in, multiplied_out
-from ..maths.row_intervals import RowIntervals
 from ..maths.rows import Rows
 from ..maths.terms import Plate, entries_of, mentions, name_of, names_in, plate_of, plate_size
 from .manifolds import manifold_interval
-from .matrices import adds_to_one, is_definite, is_invertible
+from .matrices import is_definite, is_invertible
 from .model import Model
 from .prover import Prover, Signs
 from .quantities import REAL, Domain
 from .residuals import is_positive_sum
 from .roots import sign_without_root
+from .shares import adds_to_one
 
 Answer = TypeVar("Answer")
 ANY_SIGN: Signs = frozenset({-1, 0, 1})
@@ -250,7 +251,7 @@ class Facts(Prover):
     def _term_by_term(self, total: sp.Sum) -> Interval:
         """For one sum of known numbers, which may be irrational."""
         once = Rows({}, self.model.arrays)
-        return RowIntervals(once, {}, enclose).of(total).hull if once.knows(total) else LINE
+        return hull(Balls(once).of(total)) if once.knows(total) else LINE
 
     def _data_interval(self, term: sp.Basic) -> Interval | None:
         rows = self.rows if self.rows is not None and self.rows.varies(term) else self.model.rows(())

@@ -7,17 +7,14 @@ import numpy as np
 import sympy as sp
 
 from ...maths.arrays import Array
+from ...maths.balls import Balls, around
 from ...maths.encoding import decode
-from ...maths.intervals import enclose
-from ...maths.row_intervals import Ends, RowIntervals
 from ...maths.rows import Rows
 from ...maths.terms import names_in
 from ...model.facts import Facts
 from ...model.model import Model
 from ...model.quantities import Domain, Known, Variable
 from ...proof.inference import Witness, require
-
-RADIUS = 2.0**-36  # relative to the centre, or absolute where that is 0
 
 
 @dataclass(frozen=True)
@@ -26,7 +23,7 @@ class Box:
 
     model: Model
     centres: Mapping[Variable, sp.Expr]
-    ends: Mapping[str, Ends]
+    ends: Mapping[str, np.ndarray]
 
     @staticmethod
     def read(model: Model, written: Witness) -> "Box":
@@ -38,7 +35,7 @@ class Box:
                 centres[variable] = manifold_centre(variable)
             require(facts.holds(_has_room(variable.domain)), f"the domain of {variable.name} may be empty")
         pinned = {v.name: _pinned(v, centre) for v, centre in centres.items() if v.domain.integer}
-        ends = {v.name: _around(v, centre) for v, centre in centres.items() if not v.domain.integer}
+        ends = {v.name: balls_around(v, centre) for v, centre in centres.items() if not v.domain.integer}
         return Box(model.changed(without=pinned, knowns=pinned.values()), centres, ends)
 
     def used(self, is_boxed: bool) -> dict[Variable, sp.Expr]:
@@ -79,8 +76,6 @@ def _pinned(variable: Variable, centre: sp.Expr) -> Known:
     return Known(variable.name, variable.shape, variable.domain, values=Array.of(values), is_data=False)
 
 
-def _around(variable: Variable, centre: sp.Expr) -> Ends:
+def balls_around(variable: Variable, centre: sp.Expr) -> np.ndarray:
     plate, shape = (variable.plate, tuple(map(int, variable.shape))) if names_in(centre) else ((), ())
-    lower, upper = (end.reshape(shape) for end in RowIntervals(Rows.over(plate, {}), {}, enclose).of(centre))
-    radius = RADIUS * np.where((lower > 0) | (upper < 0), np.abs(upper), 1)
-    return Ends.outside(lower - radius, upper + radius)
+    return around(Balls(Rows.over(plate, {})).of(centre)).reshape(shape)

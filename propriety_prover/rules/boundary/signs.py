@@ -12,11 +12,11 @@ from typing import Self
 import numpy as np
 import sympy as sp
 
-from ...maths.functions import Det, Grid, LeastEigenvalue
+from ...maths.balls import UNKNOWN, Balls, hull
+from ...maths.functions import Grid, LeastEigenvalue
 from ...maths.orders import Oracle, UnknownSign
 from ...maths.orders.oracle import indices_of
 from ...maths.polynomials import total
-from ...maths.row_intervals import UNKNOWN, Ends, RowIntervals
 from ...maths.rows import Rows, written_out, written_size
 from ...maths.terms import Plate, mentions, names_in, plate_of, plate_size, subterms
 from ...model.facts import ANY_SIGN, Facts, is_short
@@ -51,7 +51,7 @@ class KernelSigns(Oracle):
     """
 
     facts: Facts
-    box: Mapping[str, Ends] = field(default_factory=dict)
+    box: Mapping[str, np.ndarray] = field(default_factory=dict)
     record: Record = field(default_factory=Record)
     mask: tuple[sp.Basic, ...] = ()
     own: int = 0
@@ -132,7 +132,7 @@ class KernelSigns(Oracle):
     def _boxed(self) -> Facts:
         quantities = self.facts.model.quantities
         keys = {name: quantities[name].base if quantities[name].shape else quantities[name].symbol for name in self.box}
-        return self.facts.within({keys[name]: ends.hull for name, ends in self.box.items()})
+        return self.facts.within({keys[name]: hull(balls) for name, balls in self.box.items()})
 
     def _from_rows(self, term: sp.Expr, grounds: Grounds) -> tuple[Signs, Grounds, bool]:
         signs = frozenset(self._row_signs(term).tolist())
@@ -154,15 +154,14 @@ class KernelSigns(Oracle):
         if len(signs := self.facts.interval(term).signs) == 1:
             return np.array([*signs])
         whole = replace(self._boxed, plate=(), rows=Rows({}, rows.arrays), given=())
-        intervals = RowIntervals(rows, self.box, whole.interval)
+        balls = Balls(rows, self.box, whole.interval)
         if term.is_Pow and (term.exp.is_Integer or np.all(self._row_signs(term.base) == 1)):
             bases = self._row_signs(term.base)
             powers = np.where((bases == 0) & (not term.exp.is_positive), UNKNOWN, bases)
             return np.abs(powers) if term.exp.is_even else powers
-        if isinstance(term, Det | LeastEigenvalue):
-            is_definite = isinstance(term, Det) or self.is_symmetric(term.args[0])
-            return np.array([1 if is_definite and intervals.has_positive_pivots(term.args[0]) else UNKNOWN])
-        found = intervals.of(term).signs
+        if isinstance(term, LeastEigenvalue):
+            return np.array([1 if self.is_symmetric(term.args[0]) and balls.is_definite(term.args[0]) else UNKNOWN])
+        found = balls.signs(term)
         if (is_open := found == UNKNOWN).any():
             rest = replace(whole, plate=self.facts.plate, rows=rows.take(is_open)) if rows.indices else whole
             found[is_open] = _close_signs(rest, term)
@@ -281,9 +280,7 @@ class KernelSigns(Oracle):
         whole = self.facts.rows if len(self.facts.plate) == len(plate) else self.facts.model.rows(plate)
         if whole is None or not whole.count:
             return None
-        with np.errstate(all="ignore"):
-            values = RowIntervals(whole, self.box, Facts.of(self.facts.model).interval).of(term).upper
-        row = int(np.argmax(values))
+        row = int(np.argmax(Balls(whole, self.box, Facts.of(self.facts.model).interval).of(term).astype(float)))
         self.peaks[term] = term.xreplace({symbol: sp.Integer(int(at[row])) for symbol, at in whole.indices.items()})
         return self.peaks[term]
 

@@ -1,0 +1,60 @@
+"""Shares that add to 1 identically: weights over their total, or cells that cancel once they are written out."""
+
+import sympy as sp
+
+from ..maths.functions import Grid, Probability
+from ..maths.polynomials import multiplied_out
+from ..maths.rows import written_out
+from ..maths.terms import plate_of, subterms
+from .prover import Prover
+
+MOST_CELLS = 60  # of one list of shares, and of any sum inside a share
+MOST_LISTS = 60  # that differ from row to row
+
+
+def adds_to_one(facts: Prover, total: sp.Expr) -> bool:
+    if not isinstance(total, sp.Sum) or len(total.limits) != 1 or total.limits[0][1] != 1:
+        return False
+    if _is_normalised(facts, total):
+        return True
+    if not facts.model.unknowns_in(total):
+        return False
+    if _is_short(total):
+        return _cancels(facts, total)
+    if facts.rows is None or len(firsts := facts.rows.classes(total)[0]) > MOST_LISTS:
+        return False
+    return all(_cancels(facts, facts.rows.at(total, row)) for row in firsts.tolist())
+
+
+def _is_normalised(facts: Prover, total: sp.Sum) -> bool:
+    (axis,) = plate_of(total)
+    scale, weight = total.function.as_independent(axis.symbol, as_Add=False)
+    whole = 1 / scale
+    if not isinstance(whole, sp.Sum) or [limit[1:] for limit in plate_of(whole)] != [axis[1:]]:
+        return False
+    return Grid(whole.function, *whole.limits).at(axis.symbol) == weight and facts.is_positive(whole)
+
+
+def _is_short(term: sp.Expr) -> bool:
+    """Whether every reduction has a known length, and no case turns on a row."""
+    sizes = [limit.size for reduction in term.atoms(sp.Sum, sp.Product) for limit in plate_of(reduction)]
+    bound = {limit.symbol for limit in plate_of(term)}
+    cases = [case.cond for branching in term.atoms(sp.Piecewise) for case in branching.args]
+    return all(size.is_Integer and size <= MOST_CELLS for size in sizes) and sp.Tuple(*cases).free_symbols <= bound
+
+
+def _cancels(facts: Prover, total: sp.Sum) -> bool:
+    if (plate_of(total)[0].size <= MOST_CELLS) is not sp.true:
+        return False
+    excess = _one_sided(written_out(total, facts.model.arrays)) - 1
+    divisors = [power.base for power in excess.atoms(sp.Pow) if power.exp.is_negative]
+    return (
+        all(map(facts.is_nonzero, divisors))
+        and multiplied_out(sp.numer(excess.together()) if divisors else excess) == 0
+    )
+
+
+def _one_sided(term: sp.Expr) -> sp.Expr:
+    """With F(-z) written as 1 - F(z), for each symmetric law."""
+    tails = subterms(term, lambda node: isinstance(node, Probability))
+    return term.xreplace({tail: 1 - tail.complement() for tail in tails if tail.args[-1].could_extract_minus_sign()})

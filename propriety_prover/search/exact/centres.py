@@ -1,0 +1,122 @@
+"""Looks for a point round which some claims hold: a greedy search over a few patterns of centres."""
+
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+
+import numpy as np
+import sympy as sp
+
+from ...maths.balls import Balls, Work
+from ...maths.functions import CholeskyEntry, Least, LeastEigenvalue
+from ...maths.rows import Rows
+from ...maths.terms import Plate, entries_of, mentions, names_in, plate_of
+from ...model.model import Model
+from ...model.quantities import Variable
+from ...rules.boundary.boxes import balls_around, manifold_centre
+
+SWEEPS = 3
+MOST_ENTRIES = 8  # of an array whose entries are placed one by one
+MOST_ROWS = 200  # on which a claim is tried, beside those with extreme data
+MOST_WORK = 5_000_000  # operations on balls
+MAGNITUDES = [sp.Integer(10) ** k for k in (0, -1, 1, -3, 3, -6, 6, -12, 12)]
+SMALL = sp.Rational(1, 1000)  # rates this slow leave a recurrence or a flow near its start
+
+Centres = dict[Variable, sp.Expr]
+Claim = tuple[Plate, sp.Basic]
+
+_balls_around = lru_cache(maxsize=256)(balls_around)
+
+
+def centres_for(goal: Model, variables: list[Variable], claims: list[Claim]) -> Centres:
+    """Each variable in turn, and then each entry, takes the pattern on which the fewest rows fail."""
+    trials = Trials(goal, claims)
+    centres = {variable: _patterns(variable, MAGNITUDES)[0] for variable in variables}
+    small = centres | {variable: _patterns(variable, [SMALL])[0] for variable in variables if variable.is_plain}
+    centres = trials.best([centres, small], variables)
+    wholes = [(variable, sp.true) for variable in variables] * SWEEPS
+    for variable, where in (*wholes, *((v, entry) for v in variables for entry in _single_entries(v))):
+        if trials.failures(centres, [variable]):
+            options = (sp.Piecewise((new, where), (centres[variable], True)) for new in _patterns(variable, MAGNITUDES))
+            centres = trials.best([centres, *(centres | {variable: option} for option in options)], [variable])
+    return centres
+
+
+def _patterns(variable: Variable, magnitudes: list[sp.Expr]) -> list[sp.Expr]:
+    """Centres inside the domain: constant ones, and for an array ones that rise or fall along its last axis."""
+    lower, upper = variable.domain.lower, variable.domain.upper
+    shapes = [sp.S.One]
+    if variable.shape and variable.size.is_Integer:
+        position = variable.plate[-1].symbol
+        shapes += [position, variable.shape[-1] + 1 - position]
+    steps = [size * shape for size in magnitudes for shape in shapes if size >= 1 or not variable.domain.integer]
+    if lower == -sp.oo and upper == sp.oo:
+        return [sign * step for step in steps for sign in (1, -1)] + [sp.S.Zero]
+    if sp.oo in (-lower, upper):
+        return [lower + step if upper == sp.oo else upper - step for step in steps]
+    if variable.domain.integer:
+        return [sp.floor((lower + upper) / 2), sp.ceiling(lower), sp.floor(upper)]
+    return [(lower + upper * step) / (1 + step) for step in steps]
+
+
+def _single_entries(variable: Variable) -> list[sp.Basic]:
+    is_short = len(variable.shape) == 1 and variable.size.is_Integer and variable.size <= MOST_ENTRIES
+    return [sp.Eq(variable.plate[0].symbol, k + 1) for k in range(variable.size)] if is_short else []
+
+
+@dataclass
+class Trials:
+    goal: Model
+    claims: list[Claim]
+    work: Work = field(default_factory=lambda: Work(MOST_WORK))
+    tried: dict[tuple, float] = field(default_factory=dict)
+
+    def best(self, options: list[Centres], moved: list[Variable]) -> Centres:
+        """The first with the fewest failures."""
+        flawless = next((centres for centres in options if not self.failures(centres, moved)), None)
+        return min(options, key=lambda centres: self.failures(centres, moved)) if flawless is None else flawless
+
+    def failures(self, centres: Centres, moved: list[Variable]) -> float:
+        """The shares of rows on which the claims about those variables are not proved, added up."""
+        names = [variable.name for variable in moved]
+        return sum(self._share(rows, claim, centres) for rows, claim in self._samples if mentions(claim, names))
+
+    def _share(self, rows: Rows, claim: sp.Basic, centres: Centres) -> float:
+        own = {v: centre for v, centre in (self._on_manifolds | centres).items() if v.name in names_in(claim)}
+        if (key := (rows, claim, *own.values())) not in self.tried:
+            box = {variable.name: _balls_around(variable, centre) for variable, centre in own.items()}
+            self.tried[key] = 1 - Balls(rows, box, work=self.work).truth(claim)[0].mean()
+        return self.tried[key]
+
+    @cached_property
+    def _on_manifolds(self) -> Centres:
+        return {v: manifold_centre(v) for v in self.goal.variables if v.manifold and v.size.is_Integer}
+
+    @cached_property
+    def _samples(self) -> list[tuple[Rows, sp.Basic]]:
+        """No box proves an equation, or anything of symbols."""
+        samples = []
+        for plate, claim in dict.fromkeys(map(_entry_by_entry, self.claims)):
+            rows = self.goal.rows(plate if mentions(claim, [limit.symbol.name for limit in plate]) else ())
+            if rows and rows.count and not isinstance(claim, sp.Eq) and not mentions(claim, self.goal.symbolic):
+                samples.append((_sample(rows, claim), claim))
+        return samples
+
+
+def _entry_by_entry(whole: Claim) -> Claim:
+    """The claim in a form that balls can weigh, and that may hold in part."""
+    plate, claim = whole
+    if isinstance(claim, sp.Gt | sp.Ge) and isinstance(claim.lhs, Least | LeastEigenvalue):
+        grid = claim.lhs.args[0]
+        if isinstance(claim.lhs, LeastEigenvalue):
+            return plate, sp.Gt(CholeskyEntry(grid, *grid.shape), 0, evaluate=False)
+        return plate + plate_of(grid), claim.func(grid.args[0], claim.rhs, evaluate=False)
+    return whole
+
+
+def _sample(rows: Rows, claim: sp.Basic) -> Rows:
+    if rows.count <= MOST_ROWS:
+        return rows
+    entries = [] if claim.has(sp.Piecewise) else entries_of(claim, rows.arrays)
+    columns = [rows.floats(entry) for entry in entries if isinstance(entry, sp.Indexed) and rows.knows(entry)]
+    extremes = [find(column) for column in columns for find in (np.argmin, np.argmax)]
+    return rows.take(np.unique([*np.linspace(0, rows.count - 1, MOST_ROWS, dtype=int), *extremes]))
