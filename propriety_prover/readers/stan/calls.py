@@ -1,25 +1,23 @@
 """Calls of the program's own functions and of Stan's, and the statement `~`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from lark import Tree
 
 from ...model.source import InputError
 from ..limits import MAX_NESTING
 from . import scalars as s
-from .algebra import exp, total
-from .containers import Value, at, shape_of
-from .densities import GLMS, SPELLINGS, log_probability
-from .effects import idle_statements
+from .algebra import exp
+from .containers import Value, holds_integers, names_in_value
+from .densities import GLMS, SPELLINGS, if_empty, log_probability
 from .library import FUNCTIONS
 from .names import OF_DISTRIBUTION
-from .preconditions import PRECONDITIONS
 from .program import Program
-from .scalars import Term, Unmodelled
+from .rejections import CHECKS, computed, perhaps_dropped
+from .scalars import AlwaysFails, Unmodelled
 from .statements import Jump, Statements
 from .types import declared, promoted, promotions
 
-_REJECTING = ("cholesky_decompose", "log1m", "log1p", "log_mix", "gamma_p", "gamma_q", "inc_beta")
 _KEEPS_TYPE = ("abs", "min", "max", "sum", "prod")
 _COUNTS = ("size", "rows", "cols", "num_elements", "dims", "to_int", "int_step", "is_inf", "is_nan", "rank", "choose")
 _OPERATIONS = {"lcdf": "lcdf", "cdf_log": "lcdf", "cdf": "lcdf", "lccdf": "lccdf", "ccdf_log": "lccdf"}
@@ -33,7 +31,6 @@ class Interpreter(Statements):
             if function.children[-1:] and getattr(function.children[-1], "data", "") == "block":
                 self._functions.setdefault(str(function.children[1]), []).append(function)
         self._depth = 0
-        self._idle, self._is_idle = idle_statements(program.density_code), False
 
     def call(self, name: str, arguments: Sequence[Tree]) -> Value:
         if name in ("reduce_sum", "reduce_sum_static") and len(arguments) >= 3:
@@ -54,26 +51,16 @@ class Interpreter(Statements):
         if (function := self._overload(name, values)) is not None:
             return self._inline(function, values)
         if name in FUNCTIONS:
-            for check in PRECONDITIONS[name](*values) if name in PRECONDITIONS else ():
+            value = FUNCTIONS[name](*values)
+            for check in CHECKS[name](value, *values) if name in CHECKS else ():
                 self.add(check)
-            return self._checked(FUNCTIONS[name](*values)) if name in _REJECTING else FUNCTIONS[name](*values)
+            return value
         if (parts := OF_DISTRIBUTION.fullmatch(name)) is None or name in self._functions:
             raise InputError(f"No function {name} takes these arguments.", None, "Check their number and types.")
-        value = self._checked(log_probability(_OPERATIONS.get(parts[2], "law"), parts[1], values))
+        value = log_probability(op := _OPERATIONS.get(parts[2], "law"), parts[1], values)
+        self.add(computed(value))
+        self.add(if_empty(op, parts[1], values))
         return exp(value) if parts[2] == "cdf" else value
-
-    def _checked(self, value: Value) -> Value:
-        """A function that rejects bad arguments does so even if nothing uses its value."""
-        if self._is_idle:
-            self.add(total(shape_of(value), lambda *k: Term("computed", (at(value, *k),))))
-        return value
-
-    def run(self, tree: Tree, action: Callable[[], None] | None = None) -> None:
-        outer, self._is_idle = self._is_idle, self._is_idle or id(tree) in self._idle
-        try:
-            super().run(tree, action)
-        finally:
-            self._is_idle = outer
 
     def _overload(self, name: str, values: list[Value]) -> Tree | None:
         def cost(function: Tree) -> float:
@@ -85,7 +72,7 @@ class Interpreter(Statements):
 
     def _inline(self, function: Tree, values: list[Value]) -> Value:
         if self._depth >= MAX_NESTING:
-            raise Unmodelled(f"calls nested more than {MAX_NESTING} deep")
+            raise AlwaysFails(f"calls nested more than {MAX_NESTING} deep")
         result, _, *arguments, body = function.children
         own = {
             str(argument.children[1]): promoted(value, declared(self, argument.children[0], is_sized=False))
@@ -115,4 +102,7 @@ class Interpreter(Statements):
         ends: list[s.Scalar] = [s.MINUS_INFINITY, s.INFINITY]
         for side, end in enumerate(truncation[0].children[0].children[:2] if truncation else ()):
             ends[side] = ends[side] if end.data == "every" else self.number(end)
-        return self.add(log_probability("law", name, values, tuple(ends)))
+        self.add(if_empty("law", name, values))
+        law = log_probability("law", name, values, tuple(ends))
+        reals = frozenset().union(*(names_in_value(value) for value in values if not holds_integers(value)))
+        return self.add(law if truncation or reals & {s.HIDDEN, *self.unknowns} else perhaps_dropped(law))

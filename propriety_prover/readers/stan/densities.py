@@ -113,12 +113,23 @@ def log_probability(
         raise InputError(f"{name} needs a vector or a matrix here.", None, "Check its arguments.")
     outer = [shape_of(value)[: len(shape_of(value)) - own] for value, own in zip(values, axes, strict=True)]
 
+    op = "lccdfs" if op == "lccdf" and any(outer) else op
+
     def one(*k: Scalar) -> Scalar:
         parts = (_part(value, k if shape else (), own) for value, shape, own in zip(values, outer, axes, strict=True))
         lower, upper, outcome, *given = parts
         return _law(op, family, (outcome, lower, upper, *arguments(outcome, *given)))
 
     return total(agreed(*filter(None, outer)) if any(outer) else (), one)
+
+
+def if_empty(op: str, name: str, values: Sequence[Value]) -> Scalar:
+    """The check of the scalar arguments, which some of Stan's distributions make even if the others are empty."""
+    sizes = [value.shape[0] for value in values if isinstance(value, Container)]
+    if name not in SPELLINGS or any(SPELLINGS[name].axes) or not sizes or not (sizes[0] == 0 or s.free_in(sizes[0])):
+        return 0
+    one = log_probability(op, name, [1 if isinstance(value, Container) else value for value in values])
+    return s.choose(s.apply("eq", sizes[0], 0), Term("computed", (one, one)), 0) if s.names_of(one) else 0
 
 
 def _part(value: Value, positions: tuple, axes: int) -> Scalar:

@@ -1,6 +1,6 @@
 """What a statement may read, write and do, told from its parse tree alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from lark import Tree
@@ -18,6 +18,7 @@ class Effects:
     reads: frozenset[str]
     writes: dict[str, Tree]
     uses_target: bool
+    rejects: bool
     returns: bool
     leaves_loop: bool
 
@@ -36,6 +37,7 @@ class Effects:
             bool(kinds & {"tilde", "increment"})
             or "jacobian" in writes
             or any(c.endswith(ADDS_TO_TARGET) for c in calls),
+            not {"reject", "fatal_error"}.isdisjoint(calls),
             "return_statement" in kinds,
             _leaves_loop(statement),
         )
@@ -43,26 +45,6 @@ class Effects:
     @property
     def jumps(self) -> bool:
         return self.returns or self.leaves_loop
-
-
-def idle_statements(code: Sequence[Tree]) -> set[int]:
-    """The ids of the assignments, declarations and prints whose values never reach the log density, going by names."""
-    writers, live, stack = [], {"jacobian"}, list(code)
-    while stack:
-        tree = stack.pop()
-        if tree.data in ("assignment", "update", "declaration"):
-            effects = Effects.of(tree)
-            new = [str(part.children[0]) for part in tree.children[1:]] if tree.data == "declaration" else []
-            writers.append((tree, {*new, *effects.writes}, effects.reads))
-        elif tree.data == "call_statement" and tree.children[0].children[0] == "print":
-            writers.append((tree, set(), frozenset()))
-        elif tree.data == "name":
-            live.add(str(tree.children[0]))
-        else:
-            stack += [part for part in tree.children if isinstance(part, Tree)]
-    while new_names := {name for _, writes, reads in writers if writes & live for name in reads} - live:
-        live |= new_names
-    return {id(tree) for tree, writes, _ in writers if not writes & live}
 
 
 def only_solves(statement: Tree) -> bool:

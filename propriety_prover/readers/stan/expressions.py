@@ -26,6 +26,7 @@ from .containers import (
 )
 from .evaluation import known
 from .indexing import Index, Slice, selected
+from .rejections import divisor_check
 from .scalars import Scalar, Term, Unmodelled
 
 
@@ -45,6 +46,13 @@ class Expressions:
 
     def shortened(self, value: Value) -> Value:
         raise NotImplementedError
+
+    def add(self, term: Scalar) -> None:
+        raise NotImplementedError
+
+    def operated(self, operator: str, a: Value, b: Value) -> Value:
+        self.add(divisor_check(operator, a, b))
+        return self.shortened(OPERATORS[operator](a, b))
 
     def value(self, tree: Tree) -> Value:
         return getattr(self, f"_{tree.data}")(*tree.children)
@@ -86,7 +94,7 @@ class Expressions:
     def _sum(self, first: Tree, *rest: Any) -> Value:
         value = self.value(first)
         for operator, operand in zip(rest[::2], rest[1::2], strict=True):
-            value = self.shortened(OPERATORS[operator](value, self.value(operand)))
+            value = self.operated(operator, value, self.value(operand))
         return value
 
     _equality = _comparison = _product = _quotient = _power = _sum

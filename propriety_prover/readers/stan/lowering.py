@@ -17,15 +17,16 @@ from ..folder import Folder
 from ..syntax import did_you_mean
 from . import scalars as s
 from .calls import Interpreter
+from .confinements import Rejected
 from .containers import Blank, Value, names_in_value
-from .factors import Rejected, factors_of
+from .factors import Kernel
 from .names import check_calls
 from .opaque import TOO_LONG
-from .preconditions import above
 from .program import BLOCKS, Program
 from .quantities import Quantities
-from .scalars import NotANumber, Scalar, Unmodelled
-from .statements import Jump
+from .rejections import above, computed, is_check
+from .scalars import AlwaysFails, Scalar, Unmodelled
+from .statements import Jump, needed
 from .types import bound_checks, checks, declarators
 
 
@@ -64,6 +65,7 @@ class Lowering:
         brackets = [part for tree in types for part in tree.find_data("indices")]
         sizes = {str(size.children[0]) for part in brackets for size in part.children if size.data == "name"}
         self.quantities = Quantities(data, constants, sizes, set(_declared_names(statements)))
+        self.kernel = Kernel(self.quantities, self.interpreter.opaques)
 
     def model(self, source: Source) -> Model:
         try:
@@ -120,13 +122,13 @@ class Lowering:
                 self.interpreter.add(check)
             if stated.multiplier is not None:
                 self.interpreter.add(above("lt", 0, stated.multiplier))
+            if stated.offset is not None:
+                self.interpreter.add(computed(stated.offset))
 
     def _check_datum(self, tree: Tree, name: str, value: Value, stated: Any) -> None:
         """Data against their bounds. Other constraints on data only narrow what Stan accepts."""
         try:
-            factors_of(
-                list(bound_checks(value, stated)), self.program.place(tree), self.quantities, self.interpreter.opaques
-            )
+            self.kernel.factors(list(bound_checks(value, stated)), self.program.place(tree))
         except Rejected as error:
             raise InputError(f"The data break the declared bounds of {name}.", error.place, "Mend the data.") from None
         except Unmodelled:
@@ -144,25 +146,25 @@ class Lowering:
                 interpreter.lose(f"{reason}, {name}")
 
     def _factors(self) -> list[Factor]:
-        statements: dict[int, tuple[Tree, list[Scalar]]] = {}
-        for tree, term in self.interpreter.increments:
-            statements.setdefault(id(tree), (tree, []))[1].append(term)
-        return [factor for tree, terms in statements.values() for factor in self._factors_of(tree, terms)]
+        """The checks come last, since most of their conditions are those of other factors."""
+        groups: dict[tuple[int, bool], tuple[Tree, list[Scalar]]] = {}
+        for tree, term in sorted(needed(self.interpreter.increments), key=lambda pair: is_check(pair[1])):
+            groups.setdefault((id(tree), is_check(term)), (tree, []))[1].append(term)
+        return [factor for tree, terms in groups.values() for factor in self._factors_of(tree, terms)]
 
     def _factors_of(self, tree: Tree, terms: list[Scalar]) -> list[Factor]:
         place, interpreter = self.program.place(tree), self.interpreter
         try:
-            return factors_of(terms, place, self.quantities, interpreter.opaques)
+            return self.kernel.factors(terms, place)
         except InputError as error:
             raise InputError(error.problem, error.place or place, error.mend) from None
         except (Unmodelled, RecursionError) as reason:
             interpreter.statement = tree
             interpreter.lose(str(reason) if isinstance(reason, Unmodelled) else "a term nested too deeply")
             names = frozenset().union(*map(s.names_of, terms))
-            if isinstance(reason, NotANumber) and names.isdisjoint(interpreter.unknowns):
-                names |= interpreter.unknowns  # or it would pass for a positive constant
-            upper = sp.oo if interpreter.effects(tree).uses_target or tree.data == "call_statement" else sp.S.One
-            return factors_of([interpreter.opaques.factor(names, upper)], place, self.quantities, interpreter.opaques)
+            names = interpreter.not_constant(names) if isinstance(reason, AlwaysFails) else names
+            upper = sp.S.One if is_check(terms[0]) or not interpreter.effects(tree).uses_target else sp.oo
+            return self.kernel.factors([interpreter.opaques.factor(names, upper)], place)
 
     def _remarks(self, used: set[str]) -> tuple[str, ...]:
         losses = [(self.program.place(tree), reason) for (_, reason), tree in self.interpreter.losses.items()]

@@ -18,6 +18,7 @@ from ..limits import MAX_DIGITS
 Scalar: TypeAlias = "int | Fraction | Term"
 
 HIDDEN = "?"  # among a term's names: it holds something that has no value and is no named quantity
+EVERY = "*"  # among a term's names: it may depend on every parameter
 SHORT_TABLE = 16
 COMPARISONS = frozenset({"lt", "le", "eq"})
 REDUCTIONS = frozenset({"sum", "prod", "least"})
@@ -31,8 +32,8 @@ class Unmodelled(Exception):
     """Valid Stan whose value cannot be written as a term. The message says what, as a noun phrase."""
 
 
-class NotANumber(Unmodelled):
-    """A value for which Stan may reject every draw."""
+class AlwaysFails(Unmodelled):
+    """Something that may keep Stan from any draw, even if it depends on no parameter."""
 
 
 class Term:

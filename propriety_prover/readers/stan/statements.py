@@ -14,7 +14,7 @@ from lark import Token, Tree
 
 from ...model.source import InputError
 from . import scalars as s
-from .algebra import OPERATORS, container, flattened, total
+from .algebra import container, flattened, total
 from .containers import Blank, Container, Value, at, holds_integers, merged, names_in_value, shape_of
 from .effects import COMPOUND, Effects, only_solves, steps_of
 from .expressions import Expressions
@@ -23,12 +23,14 @@ from .loops import Loop
 from .opaque import TOO_LONG, Opaques
 from .plates import LOOP
 from .program import Program
-from .scalars import Scalar, Term, Unmodelled
+from .rejections import needless_checks
+from .scalars import AlwaysFails, Scalar, Term, Unmodelled
 from .types import declarators, unset
 
 MOST_STEPS = 200_000  # statements run one by one; past it, each further statement of a block is allowed a hundredth
 LONG_LOOP = 100  # it is run step by step only on numbers, so the loops around it are too
 FEW_RUNS = 4  # of one loop, each of which lays another branch over an array
+TOO_MANY_STEPS = f"more than {MOST_STEPS:,} steps, or calls nested too deeply"
 
 
 class Jump(Exception):
@@ -84,8 +86,9 @@ class Statements(Expressions):
         try:
             self.run(tree, action)
         except (Exhausted, RecursionError):
+            may_not_end = any(any(part.find_data("while_loop")) for part in (tree, *self.program.functions))
             self.variables, self.increments[count:], self._is_generic, self.statement = variables, [], False, tree
-            self._give_up(tree, f"more than {MOST_STEPS:,} steps, or calls nested too deeply")
+            self._give_up(tree, (AlwaysFails if may_not_end else Unmodelled)(TOO_MANY_STEPS))
 
     def run(self, tree: Tree, action: Callable[[], None] | None = None) -> None:
         self._steps -= 1
@@ -99,7 +102,7 @@ class Statements(Expressions):
             if self._is_generic or self.effects(tree).jumps:
                 raise
             self.variables, self.increments[count:] = self.variables if before is None else before, []
-            self._give_up(tree, str(reason))
+            self._give_up(tree, reason)
         except InputError as error:
             raise InputError(error.problem, error.place or self.program.place(tree), error.mend) from None
         finally:
@@ -115,8 +118,8 @@ class Statements(Expressions):
                 raise InputError("This declaration is not valid Stan.", None, "Check it with stanc.") from None
             raise Unmodelled("an operation on values of unexpected types") from None
 
-    def _give_up(self, tree: Tree, reason: str) -> None:
-        effects = self.effects(tree)
+    def _give_up(self, tree: Tree, error: Unmodelled) -> None:
+        effects, reason = self.effects(tree), str(error)
         new = [str(part.children[0]) for part in tree.children[1:]] if tree.data == "declaration" else []
         names = frozenset().union(*(names_in_value(self.variables.get(name)) for name in effects.reads))
         if any(True for _ in tree.find_data("target")):
@@ -126,8 +129,14 @@ class Statements(Expressions):
         if only_solves(tree) and reason.startswith("the function") and not effects.uses_target:
             reason += " (assumed to return a value for all parameters)"
         else:
+            if isinstance(error, AlwaysFails) or effects.rejects:
+                names = self.not_constant(names)
             self.add(self.opaques.factor(names, sp.oo if effects.uses_target else sp.S.One))
         self.lose(reason)
+
+    def not_constant(self, names: frozenset[str]) -> frozenset[str]:
+        """The names for an unknown factor that must not pass for a positive constant."""
+        return names | {s.EVERY} if names.isdisjoint(self.unknowns) else names
 
     def _declaration(self, *_: Tree) -> None:
         for name, stated, initial in declarators(self, self.statement):
@@ -141,7 +150,7 @@ class Statements(Expressions):
     def _update(self, left: Tree, operator: str, right: Tree) -> None:
         if steps_of(left)[0] == "jacobian" and "jacobian" not in self.variables:
             return self._increment(right)
-        return self._store(left, self.shortened(OPERATORS[operator[:-1]](self.value(left), self.value(right))))
+        return self._store(left, self.operated(operator[:-1], self.value(left), self.value(right)))
 
     def _store(self, left: Tree, value: Value) -> None:
         if left.data == "tuple":
@@ -246,7 +255,7 @@ class Statements(Expressions):
             except Jump as jump:
                 end = jump
             variables = self.variables
-        self.increments += [(statement, _guarded(condition, term)) for statement, term in increments]
+        self.increments += [(statement, _guarded(condition, term)) for statement, term in needed(increments)]
         return end, variables
 
     def _for_range(self, name: str, first: Tree, last: Tree, body: Tree) -> None:
@@ -311,6 +320,7 @@ class Statements(Expressions):
                 self.run(body)
             except Jump:
                 raise Unmodelled("a loop that always rejects") from None
+            increments = needed(increments)
             values, terms = loop.finish(self.variables, [term for _, term in increments])
         if any(_depth(value) > _depth(self.variables[written]) > 2 for written, value in values.items()):
             self._overlays[id(body)] += 1
@@ -331,6 +341,11 @@ class Statements(Expressions):
                 if base is probe:
                     return axis, shift
         return None
+
+
+def needed(increments: list[tuple[Tree, Scalar]]) -> list[tuple[Tree, Scalar]]:
+    needless = needless_checks([term for _, term in increments])
+    return [(statement, term) for statement, term in increments if term not in needless]
 
 
 def _is_size(tree: Tree) -> bool:

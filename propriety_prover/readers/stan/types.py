@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from functools import partial
 from typing import Any
 
@@ -17,9 +16,9 @@ from .densities import argument_of
 from .expressions import Expressions
 from .indexing import selected
 from .library import FUNCTIONS
-from .scalars import Scalar, Term, Unmodelled
+from .rejections import is_definite, is_near, is_symmetric
+from .scalars import Scalar, Unmodelled
 
-TOLERANCE = Fraction(1, 10**8)  # Stan's, for sums that must be 1
 _SQUARE = ("cov_matrix", "corr_matrix", "cholesky_factor_corr", "cholesky_factor_cov")
 _SQUARING = ("tcrossprod", "multiply_lower_tri_self_transpose")
 
@@ -32,6 +31,7 @@ class Type:
     shape: tuple[Scalar, ...]
     lower: Value = None
     upper: Value = None
+    offset: Value = None
     multiplier: Value = None
 
     @property
@@ -59,9 +59,9 @@ def declared(reader: Expressions, tree: Tree, outer: tuple = (), is_sized: bool 
     word, parts = str(element.children[0]), {part.data: part for part in element.children[1:]}
     own = sizes(parts["indices"]) if "indices" in parts else ()
     stated = [limit.children for limit in parts["constraints"].children] if "constraints" in parts else []
-    bounds = {str(side): reader.value(value) for side, value in stated if side in ("lower", "upper", "multiplier")}
     if others := [side for side, _ in stated if side not in ("lower", "upper", "offset", "multiplier")]:
         raise InputError(f"{others[0]} is not a constraint.", None, "Write lower, upper, offset or multiplier.")
+    bounds = {str(side): reader.value(value) for side, value in stated}
     result = Type(word, outer + own * (2 if word in _SQUARE and len(own) == 1 else 1), **bounds)
     if not is_sized:
         return replace(result, shape=result.shape + (None,) * AXES[result.kind])  # type: ignore[operator]
@@ -127,10 +127,6 @@ def _everywhere(shape: tuple, condition: Any) -> Scalar:
     return total(shape, lambda *k: s.requirement(condition(*k)))
 
 
-def _is_near(value: Scalar, wanted: int) -> Scalar:
-    return s.apply("le", s.apply("abs", s.sub(value, wanted)), TOLERANCE)
-
-
 def _below(op: str, low: Value, high: Value, shape: tuple) -> Scalar:
     """A bound with fewer axes than the variable holds for each element of the array."""
     return _everywhere(shape, lambda *k: s.apply(op, *(at(x, *k[len(k) - len(shape_of(x)) :]) for x in (low, high))))
@@ -159,15 +155,14 @@ def _manifold_check(x: Container, word: str) -> Scalar:
     if word == "simplex":
         if argument_of("softmax", as_grid(x)):
             return 0
-        is_whole = s.requirement(_is_near(total(x.shape, x.at), 1))
+        is_whole = s.requirement(is_near(total(x.shape, x.at), 1))
         return s.add(is_whole, _everywhere(x.shape, lambda k: s.apply("le", 0, x.at(k))))
     if word == "unit_vector":
-        return s.requirement(_is_near(total(x.shape, lambda k: square(x.at(k))), 1))
+        return s.requirement(is_near(total(x.shape, lambda k: square(x.at(k))), 1))
     if word == "sum_to_zero_vector":
-        return s.requirement(_is_near(total(x.shape, x.at), 0))
+        return s.requirement(is_near(total(x.shape, x.at), 0))
     if word == "cov_matrix":
-        is_definite = s.requirement(s.apply("lt", 0, Term("least_eigenvalue", (as_grid(x),))))
-        return s.add(is_definite, _everywhere(x.shape, lambda i, j: _is_near(s.sub(x.at(i, j), x.at(j, i)), 0)))
+        return s.add(is_definite(x), is_symmetric(x))
     if word == "corr_matrix" and _is_square_of_factor(x):
         return 0
     raise Unmodelled(f"the check of a {word}")

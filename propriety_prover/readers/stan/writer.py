@@ -23,12 +23,12 @@ from ...maths.functions import (
     Phi,
     complement,
 )
-from ...maths.terms import Plate, Range, fresh_name, index
+from ...maths.terms import Plate, Range, apart, fresh_name, index, names_in
 from ...model.distributions import DISTRIBUTIONS
-from ...model.quantities import Quantity
+from ...model.quantities import Quantity, Variable
 from .. import limits
 from . import scalars as s
-from .scalars import NotANumber, Scalar, Term, Unmodelled
+from .scalars import AlwaysFails, Scalar, Term, Unmodelled
 
 TRIGONOMETRIC = ("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh")
 
@@ -76,8 +76,9 @@ _DEFINED: dict[str, Callable[..., list[sp.Basic]]] = {
     "inc_beta": lambda a, b, x: [a > 0, b > 0, x >= 0, x <= 1],
     "cholesky": lambda matrix, i, j: [LeastEigenvalue(matrix) > 0],
 }
+PERHAPS_DROPPED = "perhaps dropped"  # the label of a computed law that may also be added to the log density
 _RELATIONS = {"lt": sp.Lt, "le": sp.Le, "eq": sp.Eq}
-LOGARITHMS = frozenset({"log", "lgamma", "law", "lcdf", "lccdf", "require", "computed"})
+LOGARITHMS = frozenset({"log", "lgamma", "law", "lcdf", "lccdf", "lccdfs", "require", "computed"})
 
 
 def _extreme(kind: type, a: sp.Expr, b: sp.Expr) -> sp.Expr:
@@ -85,11 +86,11 @@ def _extreme(kind: type, a: sp.Expr, b: sp.Expr) -> sp.Expr:
 
 
 class Need(NamedTuple):
-    """A condition, within the ranges of the reductions around it. In a recurrence it may hold the state."""
+    """A condition, within the ranges of the reductions around it. Unless it is certain, Stan may let it fail."""
 
     condition: sp.Basic
     plate: Plate
-    is_in_fold: bool
+    is_certain: bool = True
 
 
 class Writer:
@@ -103,10 +104,10 @@ class Writer:
         self._guards: tuple[sp.Basic, ...] = ()
         self._states: tuple[str, ...] = ()
 
-    def need(self, *conditions: sp.Basic) -> None:
+    def need(self, *conditions: sp.Basic, is_certain: bool = True) -> None:
         for condition in conditions:
             if (guarded := sp.Or(condition, *map(sp.Not, self._guards))) is not sp.true:
-                self.needs.append(Need(guarded, self.inside, bool(self._states)))
+                self.needs.append(Need(guarded, self.inside, is_certain))
 
     def term(self, value: Scalar) -> Any:
         if not isinstance(value, Term):
@@ -124,7 +125,7 @@ class Writer:
         if op in LOGARITHMS:
             return self._logarithm(value)
         if op == "unset":
-            raise NotANumber("a value that was never set, or is not a number")
+            raise AlwaysFails("a value that was never set, or is not a number")
         return getattr(self, f"_{op}")(value, *value.args)
 
     def condition(self, value: Scalar) -> sp.Basic:
@@ -174,8 +175,7 @@ class Writer:
         if op == "require":
             return sp.Piecewise((1, self.condition(args[0])), (0, True))
         if op == "computed":
-            self.term(args[0])
-            return sp.S.One
+            return self._computed(value, *args)
         if op == "log":
             inside = self.term(args[0])
             self.need(self._same_sign(args[0], inside) >= 0)
@@ -184,6 +184,17 @@ class Writer:
             inside = self.term(args[0])
             return sp.gamma(inside) if self.holds(inside > 0) else sp.Abs(sp.gamma(inside))
         return self.probability(value)
+
+    def _computed(self, term: Term, value: Any, *lenient: Scalar) -> sp.Expr:
+        count = len(self.needs)
+        for argument in lenient:
+            self.term(argument)
+        is_certain = not any(map(self.may_fail, self.needs[count:]))
+        written = (self.exponential if s.op_of(value) in LOGARITHMS else self.term)(value)
+        self.needs[count:] = [need._replace(is_certain=is_certain) for need in self.needs[count:]]
+        if term.label == PERHAPS_DROPPED:
+            self.need(written > 0, is_certain=False)
+        return sp.S.One
 
     def _same_sign(self, value: Any, written: sp.Expr) -> sp.Expr:
         """F(a) - F(b) has the sign of a - b if F increases, and rules know more about a - b."""
@@ -207,7 +218,10 @@ class Writer:
         return self.exponential(exponent)
 
     def _pow(self, _: Term, *args: Any) -> sp.Expr:
-        base, exponent = map(self.term, args)
+        exponent = self.term(args[1])
+        is_fixed = s.is_integer(args[1]) or not s.names_of(args[1])
+        with self._without_nan() if is_fixed and not self.holds(sp.Ne(exponent, 0)) else nullcontext():  # NaN^0 is 1
+            base = self.term(args[0])
         if not (exponent.is_integer or s.is_integer(args[1])):
             self.need(base >= 0 if exponent.is_Rational else sp.Or(base >= 0, sp.Eq(exponent, sp.floor(exponent))))
         return limits.power(base, exponent)
@@ -228,7 +242,8 @@ class Writer:
 
     def _opaque(self, term: Term, *args: Scalar) -> sp.Expr:
         label, lower, upper = term.label
-        used = [self.quantities[name] for name in sorted(term.own - {s.HIDDEN})]
+        every = {name for name, own in self.quantities.items() if s.EVERY in term.own and isinstance(own, Variable)}
+        used = [self.quantities[name] for name in sorted(term.own - {s.HIDDEN, s.EVERY} | every)]
         whole = [quantity.base if quantity.shape else quantity.symbol for quantity in used]
         return Opaque(sp.core.symbol.Str(label), lower, upper, *map(self.term, args), *whole)
 
@@ -266,7 +281,8 @@ class Writer:
         return self._reduction(sp.Product, term, self.term)
 
     def _least(self, term: Term, *_: Scalar) -> sp.Expr:
-        return Least(self._reduction(Grid, term, self.term))
+        with self._without_nan():
+            return Least(self._reduction(Grid, term, self.term))
 
     def _grid(self, term: Term, *args: Scalar, axis: int = 0) -> Any:
         if axis == len(term.bound):
@@ -280,10 +296,23 @@ class Writer:
         for state in states:
             self._states += (fresh_name("state", {*self.quantities, *self._states}),)
             self.symbols[state] = sp.Symbol(self._states[-1], real=True)
+        count = len(self.needs)
         with self._ranging(term.bound[0], first, last) as limit:
             steps = sp.Tuple(*map(self.term, bodies[len(states) :]))
         self._states = outer
-        return Fold(sp.Tuple(*map(self.term, states)), starts, steps, sp.Tuple(*limit), sp.Integer(term.label))
+        fold = Fold(sp.Tuple(*map(self.term, states)), starts, steps, sp.Tuple(*limit), sp.Integer(term.label))
+        self.needs[count:] = [self._at_each_step(need, fold) for need in self.needs[count:]]
+        return fold
+
+    def _at_each_step(self, need: Need, fold: Fold) -> Need:
+        """With the values that the states have before the step."""
+        step = fold.args[3][0]
+        states, starts, steps, (own, first, _), _ = apart(
+            fold, [step.name], [*self.quantities, *names_in(sp.Tuple(need.condition, *need.plate))]
+        ).args
+        earlier = (states, starts, steps, sp.Tuple(own, first, step - 1))
+        values = {state: Fold(*earlier, sp.Integer(number)) for number, state in enumerate(states)}
+        return need._replace(condition=need.condition.xreplace(values))
 
 
 def from_one(symbol: sp.Symbol, first: sp.Expr, last: sp.Expr) -> tuple[Range, sp.Expr]:

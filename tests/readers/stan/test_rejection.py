@@ -1,9 +1,12 @@
 """Where Stan rejects and where it does not, as its math library's checks have it."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from helpers import model_of, verdict_of
 
+from propriety_prover.model.source import InputError
 from propriety_prover.numerics.density import log_kernel
 
 HEAD = "parameters { real m; }"
@@ -97,3 +100,102 @@ def test_a_constant_that_is_not_a_number_is_not_dropped(blocks):
 def test_print_runs_its_arguments():
     functions = "functions { real f_lp(real x) { target += -x; return 1; } }"
     assert verdict_of(functions + HEAD + 'model { print("at ", f_lp(m), normal_lpdf(1 | 0, m)); }') == "proper"
+
+
+def is_rejected(model, m):
+    return any(log_kernel(replace(model, factors=(factor,)), {"m": m}) == -np.inf for factor in model.factors)
+
+
+# The kernel exp(-m) has finite mass exactly if the negative values are rejected.
+FALLING = "functions { real first(real a, real b) { return a; } } " + HEAD + " model { target += -m; BODY }"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "real x = normal_lpdf(1 | 0, m); x = 0; target += x;",
+        "target += first(0, log1m(1 - m));",
+        "vector[2] v = log1p([0, m - 1]'); target += v[1];",
+        "target += if_else(1, 0, exponential_lcdf(m | 1));",
+        "real x = 0; for (i in 1:20) x = poisson_lpmf(1 | i == 7 ? m : 1); target += x;",
+        "real x = gamma_p(m, 1); if (m > 0) target += x - x;",
+        "target += cholesky_decompose([[1, 0], [0, m]])[1, 1];",
+        "real x = Phi(sqrt(m)); x = 0; target += x;",
+        "target += linspaced_vector(2, 0, m)[1];",
+        "int k = 1 %/% (m > 0);",
+        "target += 0 * log_mix([inv_logit(m), exp(-m)]', [0, 0]');",
+    ],
+)
+def test_a_rejection_does_not_depend_on_the_use_of_the_value(body):
+    program = FALLING.replace("BODY", body)
+    assert is_rejected(model_of(program), -1.0)
+    assert not is_rejected(model_of(program), 1.0)
+    assert verdict_of(program) != "improper"
+
+
+@pytest.mark.parametrize(
+    ("body", "wrong"),
+    [
+        ("real x = log1m(-sqrt(m));", "proper"),
+        ("real x = lbeta(sqrt(m), 1);", "proper"),
+        ("target += sqrt(m)^0;", "proper"),
+        ("if (m < 0) 5 ~ uniform(0, 1);", "proper"),
+        ("1 ~ bernoulli(m > 0);", "proper"),
+        ("vector[0] y; y ~ normal(0, m);", "improper"),
+        ("target += lognormal_lccdf([0, 1]' | m, 1);", "proper"),
+    ],
+)
+def test_what_stan_may_let_pass(body, wrong):
+    assert verdict_of(FALLING.replace("BODY", body)) != wrong
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "real lp = 0; for (i in 1:3) lp += normal_lpdf(i | 0, m); target += lp;",
+        "real lp = 0; if (m < 5) lp = 1; target += lp + normal_lpdf(1 | 0, m);",
+        "vector[2] v = log1m([m, m]'); target += sum(v);",
+    ],
+)
+def test_a_check_is_not_made_twice(body):
+    assert sum(len(factor.support) for factor in model_of(f"{HEAD} model {{ {body} }}").factors) == 1
+
+
+def test_a_condition_within_a_recurrence_holds_at_each_step():
+    model = model_of(f"{HEAD} model {{ real x = m; for (t in 1:12) x = sqrt(x) - 0.2; target += -x; }}")
+    assert is_rejected(model, 0.05)
+    assert not is_rejected(model, 0.5)
+
+
+@pytest.mark.parametrize("law", ["gamma(2, s)", "lognormal(0, s)", "inv_gamma(2, s)", "rayleigh(s)", "frechet(2, s)"])
+def test_a_datum_of_zero_where_stan_takes_none(law):
+    program = f"data {{ vector[2] y; }} parameters {{ real<lower=0> s; }} model {{ y ~ {law}; }}"
+    with pytest.raises(InputError, match="whatever the parameters"):
+        model_of(program, {"y": [0, 1]})
+
+
+@pytest.mark.parametrize("law", ["beta(2, s)", "weibull(s, 1)", "chi_square(s)"])
+def test_a_datum_at_a_singular_end_is_not_guessed_at(law):
+    program = f"data {{ vector[2] y; }} parameters {{ real<lower=0> s; }} model {{ y ~ {law}; }}"
+    assert verdict_of(program, {"y": [0, 0.5]}) == "undecided"
+
+
+def test_a_component_may_vanish_at_zero():
+    body = "m ~ normal(0, 1); for (i in 1:2) target += log_mix(0.5, lognormal_lpdf(y[i] | m, 1), 0);"
+    model = model_of(f"data {{ vector[2] y; }} {HEAD} model {{ {body} }}", {"y": [0, 1]})
+    by_hand = [-m * m / 2 + np.log(1 + np.exp(-m * m / 2) / np.sqrt(2 * np.pi)) for m in (0.0, 1.0)]
+    assert np.ptp([log_kernel(model, {"m": m}) - own for m, own in zip((0.0, 1.0), by_hand, strict=True)]) < 1e-9
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        HEAD + "model { while (1) {} }",
+        "transformed data { while (1) {} }" + HEAD + "model { m ~ normal(0, 1); }",
+        "functions { real f(real x) { return f(x); } }" + HEAD + "model { m ~ normal(0, 1); target += f(1); }",
+        HEAD + 'model { m ~ normal(0, 1); if (owens_t(1, 2) > 0) reject("always"); }',
+    ],
+)
+def test_what_may_never_end_or_always_reject_is_no_constant(program, monkeypatch):
+    monkeypatch.setattr("propriety_prover.readers.stan.statements.MOST_STEPS", 1000)
+    assert verdict_of(program) == "undecided"

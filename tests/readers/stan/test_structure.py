@@ -8,6 +8,7 @@ import sympy as sp
 from helpers import model_of, verdict_of
 
 from propriety_prover.maths.functions import Opaque
+from propriety_prover.model.source import InputError
 
 PROGRAMS = Path(__file__).parent / "programs"
 HEAD = "data { int N; vector[N] y; array[N] int g; } parameters { vector[2] a; real<lower=0> s; }"
@@ -109,9 +110,12 @@ def test_a_long_sum_of_shares_is_not():
     assert {term.args[2] for term in opaques(model)} == {sp.oo}
 
 
-@pytest.mark.parametrize(("first", "is_valid"), [("y[i]", True), ("y[i] - 1", False)])
-def test_data_are_checked_on_each_row_of_a_ragged_sum(first, is_valid):
-    program = f"""data {{ array[3] int y; }} parameters {{ real<lower=0, upper=1> p; }}
-    model {{ for (i in 1:3) {{ real chance = 0; for (n in {first}:90) chance += exp(binomial_lpmf(y[i] | n, p));
-    target += log(chance); }} }}"""
-    assert (not opaques(model_of(program, {"y": [2, 7, 4]}))) == is_valid
+RAGGED = """data { array[3] int y; } parameters { real<lower=0, upper=1> p; }
+model { for (i in 1:3) { real chance = 0; for (n in FIRST:90) chance += exp(binomial_lpmf(y[i] | n, p));
+target += log(chance); } }"""
+
+
+def test_data_are_checked_on_each_row_of_a_ragged_sum():
+    assert len(model_of(RAGGED.replace("FIRST", "y[i]"), {"y": [2, 7, 4]}).factors) == 1
+    with pytest.raises(InputError, match="whatever the parameters"):
+        model_of(RAGGED.replace("FIRST", "y[i] - 1"), {"y": [2, 7, 4]})

@@ -1,0 +1,117 @@
+"""From the conditions that Stan checks to factors that vanish where they fail.
+
+A condition gives no factor if it is proved, or if another factor already has it.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+import sympy as sp
+
+from ...maths.rows import Rows
+from ...maths.terms import Plate, index, mentions, span
+from ...model.domains import truth
+from ...model.factors import Factor
+from ...model.facts import Facts
+from ...model.model import Model
+from ...model.source import InputError, Place
+from .writer import Need
+
+
+class Rejected(InputError):
+    """The data fail a check whatever the parameters are."""
+
+
+@dataclass
+class Confinements:
+    """`settled` holds the conditions that need no further factor."""
+
+    model: Model
+    place: Place
+    settled: set[tuple] = field(default_factory=set)
+
+    def is_proved(self, condition: sp.Basic, plate: Plate) -> bool:
+        if condition is sp.true:
+            return True
+        plate = _used(plate, condition)
+        if _is_ragged(plate) and self._is_on_data(condition, plate) and self._on_each_row(condition, plate):
+            return True
+        return Facts.of(self.model, plate).holds(condition)
+
+    def note(self, factor: Factor) -> None:
+        """Of a factor that has conditions of its own."""
+        for condition in factor.support:
+            self._check_data(condition, factor.plate)
+            self.settled.add(_key(condition, factor.plate))
+
+    def factors(self, need: Need, outer: Plate, unknown_share: Callable[[], sp.Expr]) -> Iterator[Factor]:
+        condition, plate = need.condition, outer + need.plate
+        if (key := _key(condition, plate)) in self.settled:
+            return
+        is_open = not self._is_on_data(condition, plate) and not self.is_proved(condition, plate)
+        if need.is_certain:
+            self._check_data(condition, plate)
+            self.settled.add(key)
+        if is_open:
+            yield self._factor(condition, _entered(plate, condition), sp.S.Zero if need.is_certain else unknown_share())
+
+    def _factor(self, condition: sp.Basic, plate: Plate, otherwise: sp.Expr) -> Factor:
+        even = next(plate[:length] for length in range(len(plate), -1, -1) if not _is_ragged(plate[:length]))
+        if even == plate and otherwise == 0:
+            return Factor(sp.S.One, plate, (condition,), place=self.place)
+        kernel = sp.Piecewise((1, condition), (otherwise, True))
+        for limit in reversed(plate[len(even) :]):
+            kernel = sp.Product(kernel, tuple(limit))
+        return Factor(kernel, even, place=self.place)
+
+    def _is_on_data(self, condition: sp.Basic, plate: Plate) -> bool:
+        return not mentions(
+            sp.Tuple(condition, *_entered(plate, condition)), [*self.model.unknowns, *self.model.symbolic]
+        )
+
+    def _on_each_row(self, condition: sp.Basic, plate: Plate) -> bool | None:
+        try:
+            holds = truth(Rows.over(plate, self.model.arrays), condition)
+        except ValueError:  # an end that is no plain formula
+            return None
+        return None if holds is None else bool(holds.all())
+
+    def _check_data(self, condition: sp.Basic, plate: Plate) -> None:
+        if self._is_on_data(condition, plate) and self._on_each_row(condition, _entered(plate, condition)) is False:
+            broken = "a check" if condition is sp.false else f"the check {condition}"
+            raise Rejected(
+                f"Stan stops or rejects here whatever the parameters: the data fail {broken}.",
+                self.place,
+                "Mend the data or the program.",
+            )
+
+
+def _is_ragged(plate: Plate) -> bool:
+    return any(sp.Tuple(*limit[1:]).has(other.symbol) for limit in plate for other in plate)
+
+
+def _used(plate: Plate, condition: sp.Basic) -> Plate:
+    """The ranges that a condition depends on. Of t <= i <= n, only t <= n is left if it does not depend on i."""
+    kept: Plate = ()
+    for limit in reversed(plate):
+        if len(kept) == 1 and not sp.Tuple(condition, kept[0].first, kept[0].last - limit.symbol).has(limit.symbol):
+            kept = (span(kept[0].symbol, kept[0].last.xreplace({limit.symbol: limit.last}), kept[0].first),)
+        elif sp.Tuple(condition, *(end for inner in kept for end in inner[1:])).has(limit.symbol):
+            kept = (limit, *kept)
+    return kept
+
+
+def _entered(plate: Plate, condition: sp.Basic) -> Plate:
+    """Those, or all the ranges if one of the others may be empty."""
+    used = _used(plate, condition)
+    others = [limit for limit in plate if limit.symbol not in [own.symbol for own in used]]
+    return used if all(limit.size.is_positive for limit in others) else plate
+
+
+def _key(condition: sp.Basic, plate: Plate) -> tuple:
+    """The same for two spellings of one condition."""
+    plate = _entered(plate, condition)
+    if isinstance(condition, sp.Gt | sp.Ge | sp.Lt | sp.Le):
+        condition = sp.Tuple(condition.gts - condition.lts, isinstance(condition, sp.Gt | sp.Lt))
+    whole = sp.Tuple(condition, *plate)
+    return tuple(whole.xreplace({limit.symbol: index(f"_{axis}") for axis, limit in enumerate(plate)}))

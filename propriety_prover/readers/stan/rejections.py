@@ -1,0 +1,130 @@
+"""Where a call of one of Stan's functions rejects the draw.
+
+A rejection is an effect of the call, whatever becomes of its value, so each call that can reject adds a check to the
+log density. A NaN is no rejection: it is harmless until it reaches the target or a function that checks for it.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from . import scalars as s
+from .algebra import as_grid, exp, total
+from .containers import Container, Value, at, elementwise, holds_integers, shape_of
+from .scalars import Scalar, Term
+from .writer import PERHAPS_DROPPED
+
+_STRICT = ("add", "sub", "real", "exp", "log", "pow", "law", "lcdf", "lccdf", "lccdfs")
+
+
+def _on_each_entry(check: Callable[..., Scalar], *values: Value) -> Scalar:
+    checks = elementwise(check, *values)
+    return total(shape_of(checks), lambda *k: at(checks, *k))
+
+
+def above(op: str, low: Value, high: Value) -> Scalar:
+    """The check that low < high ("lt") or low <= high ("le"), entry by entry. A NaN fails it."""
+    return _on_each_entry(lambda a, b: s.requirement(s.apply(op, a, b)), low, high)
+
+
+def computed(value: Value, *lenient: Value) -> Scalar:
+    """The check that the formula for the value is a number, which a NaN among the `lenient` arguments may escape."""
+    return _on_each_entry(_computed, value, *lenient)
+
+
+def _computed(value: Scalar, *lenient: Scalar, label: str | None = None) -> Scalar:
+    if not isinstance(value, Term):
+        return 0
+    if value.op == "sum" and not lenient:
+        first, last, body = value.args
+        return s.reduction("sum", value.bound[0], first, last, _computed(body, label=label))
+    return Term("computed", (value, *lenient), label)
+
+
+def perhaps_dropped(law: Scalar) -> Scalar:
+    """Of a `~` with no real parameter in it. Stan checks it, and adds it only if it reads a local variable.
+
+    It takes finitely many values, so it matters only where it is minus infinity.
+    """
+    return _computed(law, label=PERHAPS_DROPPED)
+
+
+def _unless_nan(*sides: Value) -> list[Scalar]:
+    """That each is at least 0, or is NaN."""
+    return [computed(elementwise(lambda x: s.apply("log", x), side), side) for side in sides]
+
+
+def _choice(_: Value, n: Value, k: Value) -> list[Scalar]:
+    return _unless_nan(*(elementwise(s.add, side, 1) for side in (n, k, elementwise(s.sub, n, k))))
+
+
+def _mixture(value: Value, weight: Value, *parts: Value) -> list[Scalar]:
+    if not isinstance(weight, Container):
+        return [computed(value)]
+    return [computed(value), above("le", weight, 1), above("lt", 0, elementwise(exp, *parts))]
+
+
+def _kernel(_: Value, *arguments: Value) -> list[Scalar]:
+    *points, sigma, length = arguments
+    return [*map(computed, points), above("lt", 0, sigma), above("lt", 0, length)]
+
+
+def is_symmetric(x: Container) -> Scalar:
+    return total(x.shape, lambda i, j: s.requirement(is_near(s.sub(x.at(i, j), x.at(j, i)), 0)))
+
+
+def divisor_check(operator: str, a: Value, b: Value) -> Scalar:
+    if operator in ("/", "%", "%/%") and isinstance(b, Term) and b.names and b.is_integer and holds_integers(a):
+        return s.requirement(s.negation(s.apply("eq", b, 0)))
+    return 0
+
+
+def is_near(value: Scalar, wanted: int) -> Scalar:
+    return s.apply("le", s.apply("abs", s.sub(value, wanted)), s.div(1, 10**8))  # Stan's tolerance
+
+
+def is_definite(x: Container) -> Scalar:
+    return s.requirement(s.apply("lt", 0, Term("least_eigenvalue", (as_grid(x),))))
+
+
+# The checks of each function, given its value and its arguments.
+CHECKS: dict[str, Callable[..., list[Scalar]]] = {
+    **dict.fromkeys(("log1m", "log1p", "gamma_p", "gamma_q"), lambda value, *args: [computed(value, *args)]),
+    **dict.fromkeys(("Phi", "inc_beta", "to_int", "distance", "squared_distance"), lambda value, *_: [computed(value)]),
+    **dict.fromkeys(("lchoose", "binomial_coefficient_log"), _choice),
+    **dict.fromkeys(("gp_exp_quad_cov", "cov_exp_quad", "gp_exponential_cov"), _kernel),
+    **dict.fromkeys(
+        ("linspaced_vector", "linspaced_row_vector", "linspaced_array"),
+        lambda _, n, low, high: [above("le", low, high)],
+    ),
+    "lbeta": lambda _, a, b: _unless_nan(a, b),
+    "log_mix": _mixture,
+    "cholesky_decompose": lambda _, x: [is_definite(x)],
+    "quad_form_sym": lambda _, x, y: [is_symmetric(x)],
+}
+
+
+def is_check(term: Any) -> bool:
+    """Whether it can only reject."""
+    if s.op_of(term) in ("sum", "choose"):
+        return all(part == 0 or is_check(part) for part in term.args[2 if term.op == "sum" else 1 :])
+    return s.op_of(term) in ("require", "computed")
+
+
+def needless_checks(terms: Sequence[Any]) -> set[Term]:
+    """Of terms that are added together, the checks of values that the other terms hold, and so check themselves."""
+    checks = [term for term in terms if s.op_of(term) == "computed"]
+    held: set[Term] = set()
+    stack = [term for term in terms if not is_check(term)] if checks else []
+    while stack:
+        if isinstance(term := stack.pop(), Term) and term not in held:
+            held.add(term)
+            stack += _always_written(term)
+    return {check for check in checks if check.args[0] in held}
+
+
+def _always_written(term: Term) -> Sequence[Any]:
+    if term.op in ("mul", "div"):  # a weight goes unwritten if what it weighs is empty
+        return [part for part, other in (term.args, term.args[::-1]) if getattr(other, "is_plain", True)]
+    if term.op == "sum":
+        return term.args[2:] if Term not in map(type, term.args[:2]) else ()
+    return term.args if term.op in _STRICT else ()
