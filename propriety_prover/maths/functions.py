@@ -214,12 +214,15 @@ class Opaque(RealTerm):
 
 
 class Rank(sp.Expr):
-    """Rank(X, Z, ...): the rank of symbolic matrices, given as IndexedBases, side by side."""
+    """Rank(X, Z, ...): the rank of symbolic matrices, given as IndexedBases, side by side.
+
+    The number 1 among them stands for a column of ones.
+    """
 
     is_commutative = True
     is_number = False
 
-    def __new__(cls, *matrices: sp.IndexedBase) -> "Rank":
+    def __new__(cls, *matrices: sp.Basic) -> "Rank":
         return super().__new__(cls, *sorted(set(matrices), key=str))
 
     def _eval_is_integer(self) -> bool:
@@ -229,4 +232,4 @@ class Rank(sp.Expr):
         return True
 
     def _sympystr(self, printer: Any) -> str:
-        return f"rank({', '.join(printer.doprint(matrix.label) for matrix in self.args)})"
+        return f"rank({', '.join(printer.doprint(getattr(matrix, 'label', matrix)) for matrix in self.args)})"

@@ -8,7 +8,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import sympy as sp
@@ -21,14 +21,13 @@ from ..maths.rows import Rows
 from ..maths.terms import Plate, entries_of, mentions, name_of, names_in, plate_of, plate_size
 from .manifolds import manifold_interval
 from .matrices import is_definite, is_invertible
-from .model import Model
+from .model import Answer, Model
 from .prover import Prover, Signs
 from .quantities import REAL, Domain
 from .residuals import is_positive_sum
 from .roots import sign_without_root
 from .shares import adds_to_one
 
-Answer = TypeVar("Answer")
 ANY_SIGN: Signs = frozenset({-1, 0, 1})
 MOST_ROW_CLASSES = 40
 MOST_NODES = 300  # of a term that algebra is tried on
@@ -37,7 +36,8 @@ MOST_NODES = 300  # of a term that algebra is tried on
 class Facts(Prover):
     @staticmethod
     def of(model: Model, plate: Plate = (), given: Iterable[sp.Basic] = ()) -> "Facts":
-        return Facts(model, plate, model.rows(plate), {}, tuple(given))
+        given = tuple(given)
+        return model.remembered((Facts, plate, given), lambda: Facts(model, plate, model.rows(plate), {}, given))
 
     def within(self, boxes: Mapping[sp.Basic, Interval]) -> "Facts":
         return replace(self, boxes={**self.boxes, **boxes})
@@ -77,7 +77,7 @@ class Facts(Prover):
             return True
         if not condition.is_Relational:
             return False
-        if isinstance(condition, sp.Eq) and condition.rhs == 1 and adds_to_one(self, condition.lhs):
+        if isinstance(condition, sp.Eq) and condition.rhs == 1 and self._remembered(adds_to_one, condition.lhs):
             return True
         if condition.has(sp.oo, -sp.oo) and {condition.lhs, condition.rhs} & {sp.oo, -sp.oo}:
             is_above = condition.lhs == sp.oo or condition.rhs == -sp.oo

@@ -1,19 +1,22 @@
 """A model is an integral: of the product of its factors, over its variables."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any, TypeVar
 
 import sympy as sp
 
 from ..maths import conditions
 from ..maths.arrays import Array
-from ..maths.functions import Rank
+from ..maths.functions import Opaque, Rank
 from ..maths.rows import Rows
 from ..maths.terms import Plate, index, name_of, names_in
 from .factors import Factor
 from .quantities import Known, Quantity, Variable
 from .source import Place, Source
+
+Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True)
@@ -74,7 +77,8 @@ class Model:
         """Whether the term is made of symbolic constants, sizes and ranks alone, so that a condition can hold it."""
         ranks = term.atoms(Rank)
         names = names_in(term.xreplace(dict.fromkeys(ranks, sp.Symbol(""))) if ranks else term) - {""}
-        return all(name in self.symbolic and not self.symbolic[name].shape for name in names)
+        is_scalar = all(name in self.symbolic and not self.symbolic[name].shape for name in names)
+        return is_scalar and not term.has(Opaque)
 
     def varies_freely(self, data: Known) -> bool:
         """Whether the data are continuous and no assumption ties them, so that a null set is not all their values."""
@@ -93,13 +97,17 @@ class Model:
                 found += known.domain.conditions(known.symbol)
         ranks = sorted(set().union(*(term.atoms(Rank) for term in (*self.assumptions, *about))), key=str)
         for rank in ranks:
-            shapes = {matrix: (*self.quantities[name_of(matrix)].shape, 1) for matrix in rank.args}
-            found += [rank <= shape[0] for shape in shapes.values()]
-            found.append(rank <= sum(shape[1] for shape in shapes.values()))
+            found += [rank >= 1 if matrix == 1 else rank <= self._shape(matrix)[0] for matrix in rank.args]
+            found.append(rank <= self._width(rank.args))
             for part in (other for other in ranks if set(other.args) < set(rank.args)):
-                added = sum(shape[1] for matrix, shape in shapes.items() if matrix not in part.args)
-                found += [part <= rank, rank <= part + added]
+                found += [part <= rank, rank <= part + self._width(set(rank.args) - set(part.args))]
         return found
+
+    def _shape(self, matrix: sp.Basic) -> tuple[sp.Expr, ...]:
+        return (*self.quantities[name_of(matrix)].shape, sp.S.One)
+
+    def _width(self, matrices: Iterable[sp.Basic]) -> sp.Expr:
+        return sp.Add(*(1 if matrix == 1 else self._shape(matrix)[1] for matrix in matrices))
 
     def implies(self, condition: sp.Basic) -> bool:
         """Whether a condition on the symbolic constants is proved to hold."""
@@ -121,8 +129,18 @@ class Model:
     def rows(self, plate: Plate) -> Rows | None:
         """The rows of a plate with the data on them, or None if its size is symbolic."""
         if all(limit.first.is_Integer and limit.last.is_Integer for limit in plate):
-            return Rows.over(plate, self.arrays)
+            return self.remembered((Rows, plate), lambda: Rows.over(plate, self.arrays))
         return None
+
+    def remembered(self, question: Hashable, answer: Callable[[], Answer]) -> Answer:
+        """Every rule and its finder ask much the same of a goal."""
+        if question not in self._answers:
+            self._answers[question] = answer()
+        return self._answers[question]
+
+    @cached_property
+    def _answers(self) -> dict[Hashable, Any]:
+        return {}
 
     def changed(
         self,
