@@ -15,6 +15,7 @@ from ..proof.inference import Declined, Inference, Witness
 from ..proof.tree import Proof, Step
 from ..proof.verdict import Decision, described
 from ..rules import checker
+from .exact.positive import positivity
 from .tactic import Aim, Tactic
 
 ALLOWANCE = 6  # the cost that one branch may run up
@@ -23,7 +24,6 @@ EFFORT = 16  # the number of goals on which those are tried
 MOST_GOALS = 400
 MOST_DEPTH = 40
 CASES = Tactic("exact.cases", rank=0)
-POSITIVE = Tactic("exact.positive", rank=0)
 
 
 def decide(model: Model, effort: int = EFFORT) -> Decision:
@@ -37,16 +37,11 @@ def last_resort(model: Model) -> Decision:
 
 
 def _decided(model: Model, search: "Search") -> Decision:
-    proof = search.prove(root := Attempt(model, Aim.EITHER, ALLOWANCE))
-    positivity = None
-    if proof.finite_if is not sp.false:
-        uses = search.accepted(POSITIVE, root, _witnesses(POSITIVE, model))
-        positivity = next((Step(POSITIVE.rule, model, *use) for use in uses), None)
-        if positivity is None:
-            search.obstacles.append("The integral is finite, but no point was found where the kernel is positive.")
-    return Decision(
-        model, proof, positivity, tuple(dict.fromkeys(search.obstacles)), tuple(dict.fromkeys(search.faults))
-    )
+    proof = search.prove(Attempt(model, Aim.EITHER, ALLOWANCE))
+    positive = None
+    if proof.finite_if is not sp.false and (positive := positivity(model)) is None:
+        search.obstacles.append("The integral is finite, but no point was found where the kernel is positive.")
+    return Decision(model, proof, positive, tuple(dict.fromkeys(search.obstacles)), tuple(dict.fromkeys(search.faults)))
 
 
 @cache
@@ -113,7 +108,7 @@ class Search:
             yield from (tactic for tactic in usable if tactic.rank >= SPECULATIVE and not attempt.is_over)
 
     def _steps_by(self, tactic: Tactic, attempt: Attempt, witnesses: Iterator[Witness]) -> Iterator[Step]:
-        for witness, inference in self.accepted(tactic, attempt, witnesses):
+        for witness, inference in self._accepted(tactic, attempt, witnesses):
             yield Step(tactic.rule, attempt.goal, witness, inference, tuple(self._children(tactic, attempt, inference)))
 
     def _children(self, tactic: Tactic, attempt: Attempt, inference: Inference) -> Iterator[Proof]:
@@ -130,7 +125,7 @@ class Search:
             if not inference.cases and child.infinite_if is sp.true:
                 aim &= ~Aim.INFINITE
 
-    def accepted(
+    def _accepted(
         self, tactic: Tactic, attempt: Attempt, witnesses: Iterator[Witness]
     ) -> Iterator[tuple[Witness, Inference]]:
         try:

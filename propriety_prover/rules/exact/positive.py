@@ -10,13 +10,14 @@ from dataclasses import dataclass
 
 import sympy as sp
 
+from ...maths.balls import Balls
 from ...maths.orders import NoExpansion
 from ...maths.terms import powers
 from ...model.factors import Factor
 from ...model.facts import Facts
 from ...model.model import Model
 from ...model.quantities import Variable
-from ...proof.inference import Declined, Inference, Witness, require
+from ...proof.inference import Declined, Inference, Witness
 from ..boundary.boxes import Box
 from ..boundary.mass import mass_along, require_fixed_plates
 from ..boundary.paths import Path
@@ -34,7 +35,8 @@ def check(goal: Model, witness: Witness) -> Inference:
     path = Path.read(goal, witness) if "pivot" in witness else None
     box = Box.read(path.coordinates(goal) if path else goal, witness.get("centres", {}))
     signs = KernelSigns(Facts.of(box.model), box.ends)
-    doubtful = [factor for factor in goal.factors if not is_positive(goal, factor)]
+    unsettled = [factor for factor in goal.factors if not is_positive(goal, factor)]
+    doubtful = [factor for factor in unsettled if path or not _is_positive_on(box, goal, factor)]
     try:
         if path:
             require_fixed_plates(goal)
@@ -44,8 +46,14 @@ def check(goal: Model, witness: Witness) -> Inference:
             require_positive(goal, factor, path.change if path else unchanged, signs)
     except NoExpansion:
         raise Declined("the kernel is not shown to be positive there") from None
-    require(not signs.is_generic, "the kernel is shown to be positive only for almost all data")
-    return Inference(findings=Region(box.used(signs.is_boxed), path))
+    centres = box.used(is_boxed=signs.is_boxed or doubtful != unsettled)
+    return Inference(is_generic=signs.is_generic, findings=Region(centres, path))
+
+
+def _is_positive_on(box: Box, goal: Model, factor: Factor) -> bool:
+    """By plain evaluation, which settles nearly every model that has numbers for data."""
+    rows = box.model.rows(factor.plate)
+    return rows is not None and all(Balls(rows, box.ends).truth(claim)[0].all() for claim in open_claims(goal, factor))
 
 
 def is_positive(goal: Model, factor: Factor) -> bool:
@@ -60,7 +68,8 @@ def open_claims(goal: Model, factor: Factor) -> Iterator[sp.Basic]:
         return
     for base, exponent in powers(factor.kernel):
         if not (base is sp.E or base.is_positive or facts.is_positive(base) or _is_idle(facts, base, exponent)):
-            yield sp.Gt(base, 0, evaluate=False)
+            claim = sp.Gt(base, 0, evaluate=False)
+            yield claim if exponent.is_number else sp.Or(claim, sp.Eq(exponent, 0, evaluate=False), evaluate=False)
 
 
 def _is_idle(facts: Facts, base: sp.Expr, exponent: sp.Expr) -> bool:

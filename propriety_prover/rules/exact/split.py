@@ -19,9 +19,8 @@ from . import positive
 def check(goal: Model, witness: Witness) -> Inference:
     found = blocks(goal)
     require(len(found) > 1, "the variables do not separate")
-    for block, box in zip(found, witness["boxes"], strict=True):
-        positive.check(block, box)
-    return equivalent(*found)
+    masses = [positive.check(block, box) for block, box in zip(found, witness["boxes"], strict=True)]
+    return equivalent(*found, is_generic=any(mass.is_generic for mass in masses))
 
 
 def blocks(goal: Model) -> list[Model]:

@@ -33,8 +33,10 @@ def centres_for(goal: Model, variables: list[Variable], claims: list[Claim]) -> 
     centres = {variable: _patterns(variable, MAGNITUDES)[0] for variable in variables}
     small = centres | {variable: _patterns(variable, [SMALL])[0] for variable in variables if variable.is_plain}
     centres = trials.best([centres, small], variables)
-    wholes = [(variable, sp.true) for variable in variables] * SWEEPS
-    for variable, where in (*wholes, *((v, entry) for v in variables for entry in _single_entries(v))):
+    # A claim about few variables is cheap, and until it holds those about many may fail wherever the others are.
+    in_turn = sorted(variables, key=lambda v: min(len(names_in(c)) for _, c in claims if mentions(c, [v.name])))
+    wholes = [(variable, sp.true) for variable in in_turn] * SWEEPS
+    for variable, where in (*wholes, *((v, entry) for v in in_turn for entry in _single_entries(v))):
         if trials.failures(centres, [variable]):
             options = (sp.Piecewise((new, where), (centres[variable], True)) for new in _patterns(variable, MAGNITUDES))
             centres = trials.best([centres, *(centres | {variable: option} for option in options)], [variable])

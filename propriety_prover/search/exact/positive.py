@@ -13,6 +13,7 @@ from ...maths.encoding import encode
 from ...model.model import Model
 from ...model.quantities import Variable
 from ...proof.inference import Declined, Witness
+from ...proof.tree import Step
 from ...rules.boundary.paths import STEP
 from ...rules.exact import positive
 from .centres import centres_for
@@ -56,8 +57,17 @@ def _follower(variable: Variable, end: sp.Expr, side: int) -> Witness:
 
 
 def accepted_box(goal: Model) -> Witness | None:
+    step = positivity(goal)
+    return step and step.witness
+
+
+def positivity(goal: Model) -> Step | None:
+    """One that holds for all data, if there is any."""
+    for_almost_all = None
     for witness in witnesses(goal):
         with suppress(Declined):
-            if not witness or positive.check(goal, witness):
-                return witness
-    return None
+            step = Step("exact.positive", goal, witness, positive.check(goal, witness))
+            if not step.inference.is_generic:
+                return step
+            for_almost_all = for_almost_all or step
+    return for_almost_all
