@@ -10,7 +10,7 @@ from helpers import decision_of, model_of
 from propriety_prover import render
 from propriety_prover.proof.inference import Declined
 from propriety_prover.rules.boundary.slice import check
-from propriety_prover.search.boundary import routes, scales, slice, survey
+from propriety_prover.search.boundary import routes, slice
 
 COUNTS = "data y = [0, 3, 1, 9]\n"
 VALUES = "data y = [0.5, 1.9, 3.4, 2.9]\n"
@@ -18,7 +18,7 @@ VALUES = "data y = [0.5, 1.9, 3.4, 2.9]\n"
 
 def divergences(text, data=None):
     goal = model_of(text, data)
-    for finder in (scales, slice, routes):
+    for finder in (slice, routes):
         for witness in finder.witnesses(goal):
             with suppress(Declined):
                 yield check(goal, witness)
@@ -133,11 +133,19 @@ def test_many_rows_on_a_box():
     assert next(divergences(text, data)).causes[0].parameters == ("s",)
 
 
-def test_the_survey_tells_settled_ends_from_open_ones():
-    goal = model_of("param a > 0\nparam b > 0\np(a, b) propto exp(-a) * (1 + sin(b))")
-    with pytest.raises(Declined, match=r"as a -> 0, a -> inf, b -> 0\..*As b -> inf it is not settled") as declined:
-        survey.witnesses(goal)
-    assert declined.value.is_telling
+def test_an_open_end_is_named():
+    decision = decision_of("param a > 0\nparam b > 0\np(a, b) propto exp(-a) * (1 + sin(a + b))")
+    assert any(line.startswith("Not settled as b -> inf") for line in decision.obstacles)
+
+
+@pytest.mark.parametrize("unit", ["1e-20", "1", "1e20"])
+def test_a_level_end_is_found_in_any_units(unit):
+    text = f"{VALUES}y ~ Normal(m, var = {unit}^2 + s^2)\nm ~ Cauchy(0, 1)\ns ~ LogFlat"
+    assert [found["pivot"]["end"] for found in slice.witnesses(model_of(text))][0] == "0"
+
+
+def test_ends_where_the_mass_plainly_falls_are_not_expanded():
+    assert not list(slice.witnesses(model_of(VALUES + "y ~ Normal(m, sd = s)\nm ~ Flat\ns ~ LogFlat")))
 
 
 def path(variable, end, side, followers=(), centres=None, position=()):

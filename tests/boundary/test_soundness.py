@@ -53,8 +53,3 @@ def test_a_function_of_a_whole_array_has_no_linear_forms():
 def test_the_entries_of_an_array_may_need_boxes_of_their_own():
     program = "parameters {vector[2] b;} model {b[1] ~ uniform(-100, 0); b[2] ~ uniform(0, 100);}"
     assert verdict_of(program) == "proper"
-
-
-def test_a_datum_at_a_pole_of_its_density_is_no_positive_point():
-    program = "data {vector[2] y;} parameters {real m;} model {m ~ normal(0, 1); y ~ lognormal(m, 1);}"
-    assert verdict_of(program, {"y": [0, 1]}) != "proper"

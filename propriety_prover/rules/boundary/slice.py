@@ -20,7 +20,7 @@ from ...maths.terms import mentions
 from ...model.facts import Facts
 from ...model.model import Model
 from ...model.quantities import Variable
-from ...proof.inference import Cause, Declined, Inference, L, Rate, Witness
+from ...proof.inference import Cause, Declined, Inference, L, Rate, Witness, require
 from .boxes import Box
 from .causes import behaviour, place_name, plain
 from .mass import Mass, mass_along, outcome_of, rates_of, require_fixed_plates, turning_term
@@ -29,10 +29,6 @@ from .signs import KernelSigns
 from .support import require_inside, require_positive
 
 MOST_ENTRIES = 200  # that are listed for the cross-check
-
-
-class NoMass(Declined):
-    """The integral along the path is finite at the point that the witness gives."""
 
 
 @dataclass(frozen=True)
@@ -54,18 +50,17 @@ def check(goal: Model, witness: Witness) -> Inference:
         require_inside(path, signs)
         mass = mass_along(goal.factors_on(*(v.name for v in path.moving)), path.change, path.jacobian, signs)
         deciders = list(mass.order.deciders(signs))
-        if outcome_of(deciders, signs.facts.has_sign, signs).finite_if is sp.true:
-            raise NoMass("the kernel is integrable along the path")
+        is_finite = outcome_of(deciders, signs.facts.has_sign, signs).finite_if is sp.true
+        require(not is_finite, "the kernel is integrable along the path")
         for factor in goal.factors:
             require_positive(goal, factor, path.change, signs)
     except Vanishes:
-        raise NoMass("the kernel is 0 along the path") from None
+        raise Declined("the kernel is 0 along the path") from None
     except NoExpansion as failure:
-        raise Declined(str(failure), turns_on=turning_term(failure, signs)) from None
+        turns_on = turning_term(failure, signs)
+        raise Declined(f"Not settled {_where(path)}: {failure}.", turns_on is None, turns_on) from None
     condition, proviso = _divergence(deciders, box, signs)
     if (condition := goal.simplified(condition)) is sp.false:
-        if outcome_of(deciders, signs.has_sign, signs).finite_if is sp.true:
-            raise NoMass("the kernel is integrable along the path")
         raise Declined("the kernel is not shown to diverge", turns_on=turning_term(UnknownSign(deciders[0]), signs))
     found = Slice(path, mass, box.used(signs.is_boxed), proviso)
     return Inference(
@@ -75,6 +70,11 @@ def check(goal: Model, witness: Witness) -> Inference:
         is_generic=signs.is_generic,
         findings=found,
     )
+
+
+def _where(path: Path) -> str:
+    following = "".join(f", with {follower.variable.name} following" for follower in path.followers)
+    return f"as {plain(path.pivot.entry)} -> {place_name(path.pivot.end)}{following}"
 
 
 def _divergence(deciders: list[sp.Expr], box: Box, signs: KernelSigns) -> tuple[sp.Basic, sp.Basic]:

@@ -15,6 +15,7 @@ from .probe import Probe, Route
 MOST_ENTRIES = 32
 SWEEPS = 24
 STEPS = np.outer([1, -1], 0.013 * 3.1 ** np.arange(9)).ravel()
+LEAST_GAIN = 0.1  # of the depth that is left, by a step that is worth taking
 STAGE = 2  # the value of t at which to climb
 
 
@@ -24,13 +25,15 @@ def climbed(probe: Probe, route: Route) -> Route | None:
     entries = [(variable, place) for variable in free for place in range(int(variable.size))]
     if not 0 < len(entries) <= MOST_ENTRIES or not all(is_short(factor.kernel) for factor in probe.goal.factors):
         return None
+    if any(known.is_data for known in probe.goal.symbolic.values()):
+        return None  # the region would lie among arbitrary numbers
     point = {name: values[..., STAGE : STAGE + 1].copy() for name, values in probe.along([route])[0].items()}
     height = probe.log_kernel(point, 1)[0]
     for _ in range(SWEEPS):
         trials = _trials(point, entries)
         heights = np.nan_to_num(probe.log_kernel(trials, len(entries) * len(STEPS)), nan=-np.inf, neginf=-np.inf)
         best = int(np.argmax(heights))
-        if not heights[best] > height + 1:
+        if not heights[best] > height + max(1, LEAST_GAIN * abs(height)):
             break
         point, height = {name: values[..., best : best + 1] for name, values in trials.items()}, heights[best]
     return route.with_parts([Rest(variable, _centre(variable, point[variable.name])) for variable in free])

@@ -5,7 +5,7 @@ From each end of each variable, a greedy search adds whichever move raises the s
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 import sympy as sp
@@ -18,47 +18,52 @@ from ...rules.boundary.paths import Pivot
 from .climb import climbed
 from .fits import blind_directions, collapses, common_shifts
 from .moves import Move, Rest, is_logarithm, moves_of, rests_of
+from .pivots import ends_of, is_in_scalars, is_suspect, poles_of, suspects_of, witness_of
 from .points import position_of, usual_centres
-from .probe import Probe, Route
-from .slice import MOST_PIVOTS, ends_of, is_in_scalars, is_suspect, suspects_of, witness_of
+from .probe import NEAR, NEARLY_LEVEL, SIZE, Probe, Route
+from .slice import alone, suspect_ends
 
 MOST_VARIABLES = 24
 ROUNDS = 4
-MOST_ENTRIES = 1_500_000  # in one round
+MOST_ROUTES = 2400  # in one round
 MOST_TRIES = 8
 MOST_CLIMBS = 4
 STEEP = -1e3  # a slope below this is exponential decay, which another held point may remove
 LEVEL = -1e-3  # a slope above this looks divergent
-NEARLY_LEVEL = -0.1  # and one above this may hide a logarithm
 
 Option = tuple[Move | Rest, ...]
 
 
 def witnesses(goal: Model) -> Iterator[Witness]:
+    yield from alone(goal, [pole for variable in suspects_of(goal) for pole in poles_of(goal, variable)])
     if _is_searched(goal):
-        yield from (_written(goal, route, usual_centres(goal)) for route in _blind_routes(goal))
-    tried = [pivot for variable in suspects_of(goal) for pivot in ends_of(goal, variable)][:MOST_PIVOTS]
-    yield from suggested(goal, tried)
+        with suppress(Unmeasurable):
+            yield from (_written(goal, route) for route in chain(_blind_routes(goal), _suggested(goal)))
 
 
 def _is_searched(goal: Model) -> bool:
     if not all(is_in_scalars(goal, end) for v in goal.variables for end in (v.domain.lower, v.domain.upper)):
         return False
+    has_symbolic_data = any(known.is_data and known.shape for known in goal.symbolic.values())
+    if has_symbolic_data and not any(is_suspect(goal, variable) for variable in goal.variables):
+        return False  # under proper priors the integral is finite for almost all data
     return 0 < len(goal.variables) <= MOST_VARIABLES and sp.Mul(*(1 + v.size for v in goal.variables)) != 2
 
 
-def suggested(goal: Model, tried: Sequence[Pivot] = ()) -> Iterator[Witness]:
+def _suggested(goal: Model) -> Iterator[Route]:
     """The routes that look divergent in floats, but for the pivots that were tried alone."""
-    if not _is_searched(goal):
-        return
-    centres = usual_centres(goal)
-    with suppress(Unmeasurable):
-        probe = Probe(goal, centres)
-        starts = list(dict.fromkeys(_starts(goal, probe)))
-        if 0 < len(starts) * probe.cost <= MOST_ENTRIES:
-            seen = dict(zip(starts, probe.slopes(starts), strict=True))
-            routes = chain(_promising(goal, probe, dict(seen))[:MOST_TRIES], _after_climbing(goal, probe, seen))
-            yield from (_written(goal, route, centres) for route in routes if route.parts or route.pivot not in tried)
+    probe = Probe(goal, usual_centres(goal), NEAR, SIZE)
+    probe.thin()
+    if seen := _slopes(probe, list(dict.fromkeys(_starts(goal, probe)))):
+        routes = chain(_promising(goal, probe, dict(seen))[:MOST_TRIES], _after_climbing(goal, probe, seen))
+        tried = suspect_ends(goal)
+        yield from (route for route in routes if route.parts or route.pivot not in tried)
+
+
+def _slopes(probe: Probe, routes: list[Route]) -> dict[Route, float]:
+    """A route that cannot be measured counts as one with no mass."""
+    slopes = probe.slopes(routes)
+    return dict(zip(routes, np.where(np.isnan(slopes), -np.inf, slopes), strict=True))
 
 
 def _after_climbing(goal: Model, probe: Probe, slopes: dict[Route, float]) -> Iterator[Route]:
@@ -101,14 +106,14 @@ def _promising(goal: Model, probe: Probe, seen: dict[Route, float]) -> list[Rout
 
 def _advanced(frontier: list[Route], options: list[Option], probe: Probe, seen: dict[Route, float]) -> list[Route]:
     """The best neighbour of each route, where that is better. Every slope is entered in `seen`."""
-    groups, room = [], MOST_ENTRIES // probe.cost
+    groups, room = [], MOST_ROUTES
     for route in sorted(frontier, key=lambda route: -seen[route]):
         nearby = (route.with_parts(option) for option in options if _fits(route, option))
-        group = [other for other in nearby if other not in seen][:room]
+        group = list(islice((other for other in nearby if other not in seen), room))
         room -= len(group)
         groups += [(route, group)] if group else []
     routes = [other for _, group in groups for other in group]
-    seen.update(zip(routes, probe.slopes(routes) if routes else (), strict=True))
+    seen.update(_slopes(probe, routes))
     bests = ((route, max(group, key=lambda other: round(seen[other], 2))) for route, group in groups)
     return [best for route, best in bests if seen[best] > seen[route] + 0.01]
 
@@ -147,8 +152,9 @@ def _options(goal: Model, probe: Probe) -> list[Option]:
     ]
 
 
-def _written(goal: Model, route: Route, centres: dict[str, sp.Expr]) -> Witness:
-    held = centres | {rest.variable.name: rest.centre for rest in route.rests if rest.variable.name in goal.unknowns}
+def _written(goal: Model, route: Route) -> Witness:
+    rests = {rest.variable.name: rest.centre for rest in route.rests if rest.variable.name in goal.unknowns}
+    held = usual_centres(goal) | rests
     for move in route.moves:
         if not move.is_anchored:
             held.pop(move.variable.name, None)
