@@ -34,6 +34,9 @@ def parser() -> ArgumentParser:
 
     verify = command("verify", "re-check a certificate: status 0 if it holds, 1 if not", models=None)
     verify.add_argument("certificate", metavar="proof.json")
+    verify.add_argument(
+        "--listing", metavar="FILE", help="write out the code that this check ran, for a referee to read"
+    )
 
     mend = command("mend", "offer changes of prior that are proved to make the posterior proper", models="one")
     _pairs(mend, "--bounds", "bounds", "NAME=LOW,HIGH", "where you believe a parameter lies; one end may be left out")

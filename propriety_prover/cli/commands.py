@@ -4,6 +4,7 @@ import json
 import sys
 from argparse import Namespace
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from ..proof.summary import claim
 from ..proof.verdict import Decision
 from ..readers.data import read_data
 from ..readers.folder import read_text
+from ..render.files import write_whole
 from ..result import Result
 from . import survey
 from .jobs import Job, jobs
@@ -55,10 +57,11 @@ def prove(options: Namespace) -> int:
 
 def verify(options: Namespace) -> int:
     from ..certificate.checking import Refused, verify
+    from ..certificate.listing import listing, recording
 
     name = options.certificate
     try:
-        with time_budget(options.timeout):
+        with time_budget(options.timeout), recording() if options.listing else nullcontext() as called:
             decision = verify(read_text(Path(name)), read_data(options.data), name)
     except (Refused, OutOfTime) as refusal:
         reason = str(refusal) or f"it was not checked within {options.timeout:g} s"
@@ -70,6 +73,11 @@ def verify(options: Namespace) -> int:
     else:
         steps = sum(1 for _ in decision.proof.walk())
         print(f"{name}: holds ({steps} step{'s' * (steps != 1)} checked).\n{render.to_text(decision)}")
+    if called is not None:
+        text, counts = listing(called)
+        write_whole(Path(options.listing), text.encode())
+        parts = ", ".join(f"{count:,} in {package}/" for package, count in counts.items())
+        print(f"{options.listing}: the {counts.total():,} lines that this check rests on: {parts}.", file=sys.stderr)
     return 0
 
 

@@ -12,6 +12,7 @@ from propriety_prover.certificate import data as stored_data
 from propriety_prover.certificate.checking import Refused, verify
 from propriety_prover.certificate.models import restored_model, stored_model
 from propriety_prover.certificate.writing import certificate
+from propriety_prover.cli import main
 from propriety_prover.maths.terms import index, span
 from propriety_prover.model.factors import Factor
 from propriety_prover.model.model import Model
@@ -118,6 +119,16 @@ def test_a_stored_graph_must_be_well_formed(change):
 def test_what_is_no_certificate_is_bad_input(text):
     with pytest.raises(InputError):
         verify(text)
+
+
+def test_a_listing_holds_the_rules_that_ran_and_no_others(tmp_path, capsys):
+    path = tmp_path / "code.txt"
+    assert main(["verify", str(STORED[0].with_name("hobert-casella.json")), "--listing", str(path)]) == 0
+    text = path.read_text("utf-8")
+    assert "rules/exact/gaussian.py" in text and "def _step(" in text
+    assert "rules/ray/" not in text and "search/" not in text and "def stored_array(" not in text
+    count = sum(1 for line in text.splitlines() if line[5:] and not line.startswith("# ===="))
+    assert f"the {count:,} lines" in capsys.readouterr().err
 
 
 def test_checking_imports_no_search_and_no_floating_point_linear_algebra():
