@@ -58,9 +58,8 @@ def _idle(body: list[ast.stmt], starts: set[int]) -> Iterator[ast.stmt]:
     for node in body:
         if isinstance(node, ast.ClassDef):
             yield from _idle(node.body, starts)
-        elif isinstance(node, ast.Import | ast.ImportFrom):
-            yield node
-        elif isinstance(node, ast.FunctionDef) and starts.isdisjoint(_lines_of(node)):
+        is_uncalled = isinstance(node, ast.FunctionDef) and starts.isdisjoint(_lines_of(node))
+        if is_uncalled or isinstance(node, ast.Import | ast.ImportFrom):
             yield node
 
 
