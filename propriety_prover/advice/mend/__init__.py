@@ -1,10 +1,9 @@
-"""Ways to make a posterior proper by changing the fewest priors. Each is proved from its own text."""
+"""Ways to make a posterior proper by changing the fewest priors. Each is proved on the changed model."""
 
-import difflib
-from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from difflib import unified_diff
+from itertools import islice, pairwise
 from typing import Any
 
 import sympy as sp
@@ -17,32 +16,31 @@ from ...readers.data import exact_number
 from ...readers.inputs import Inputs
 from ...readers.syntax import did_you_mean
 from ...search.driver import decide
-from . import offers
+from . import in_prop, in_pymc, in_stan, offers
 from .edits import CannotEdit, edited, own_priors
 from .hard_bounds import dependence, widened
 from .mended import Mend
-from .offers import PAIRS, Belief, Offer
+from .offers import PAIRS, Belief, Family, Offer
 from .powers import nearest_power
 from .units import unit_of
 
-MOST_TRIALS = 16  # sets of parameters that are tried by size, before a greedy search takes over
+MOST_SINGLES = 6  # parameters that are tried alone
 MOST_SETS = 2
+EFFORT = 4  # there are many trials, so each gets little speculation
 
 Names = frozenset[str]
 
 
 def mends(decision: Decision, inputs: Inputs | None, bounds: Mapping[str, tuple[Any, Any]]) -> Iterator[Mend]:
-    if inputs is None:
-        raise InputError("A mend is a change to the text of a .prop or Stan model, and this model has no text.")
+    """`inputs` is None for a PyMC model."""
     mender = Mender(decision, inputs, _beliefs(decision.model, bounds))
     if decision.verdict == "proper":
         return
     seen = set()
-    for number, names in enumerate(mender.fewest()):
-        for mend in mender.variants(names) if number == 0 else [mender.tried(mender.offers(names, PAIRS[0]))]:
-            if mend is not None and mend.decision.verdict == "proper" and mend.model not in seen:
-                seen.add(mend.model)
-                yield mend
+    for mend in mender.candidates():
+        if mend is not None and mend.is_proper and mend.model not in seen:
+            seen.add(mend.model)
+            yield mend
 
 
 def _beliefs(model: Model, bounds: Mapping[str, tuple[Any, Any]]) -> dict[str, Belief]:
@@ -64,79 +62,89 @@ def _beliefs(model: Model, bounds: Mapping[str, tuple[Any, Any]]) -> dict[str, B
 @dataclass
 class Mender:
     decision: Decision
-    inputs: Inputs
+    inputs: Inputs | None
     beliefs: dict[str, Belief]
     trials: dict[tuple[Offer, ...], Mend | None] = field(default_factory=dict)
 
-    def offers(self, names: Names, pair: tuple[offers.Family, offers.Family]) -> tuple[Offer, ...]:
+    def candidates(self) -> Iterator[Mend | None]:
+        """Every kind of prior for the first set of parameters that works, and one kind for the next."""
+        sets = islice(self._fewest(), MOST_SETS)
+        first = next(sets, None)
+        if first is not None:
+            yield self._still_improper(first)
+            yield from (self._tried(self._offers(first, pair)) for pair in (*PAIRS[1:], PAIRS[0]))
+        bounded = frozenset(name for name, belief in self.beliefs.items() if belief.is_bounded)
+        names = first or bounded | frozenset(self._improper())
+        if names & bounded:
+            yield self._bounded(names)
+        yield from (self._tried(self._offers(others)) for others in sets)
+
+    def _offers(self, names: Names, pair: tuple[Family, Family] = PAIRS[0]) -> tuple[Offer, ...]:
         return tuple(offers.offer(belief, pair) for name, belief in self.beliefs.items() if name in names)
 
-    def tried(self, chosen: tuple[Offer, ...]) -> Mend | None:
-        """With whatever verdict the new text gets, or None if there can be no such text."""
+    def _tried(self, chosen: tuple[Offer, ...]) -> Mend | None:
+        """With whatever verdict the new model gets, or None if the priors cannot be written into it."""
         if chosen not in self.trials:
             try:
-                text = edited(self.inputs, self.decision.model, chosen)
-                decision = decide(self.inputs.with_text(text).read())
-                self.trials[chosen] = Mend(text, self._diff(text), chosen, decision, self.decision.model, self.beliefs)
+                model, text, diff = self._changed(chosen)
+                self.trials[chosen] = Mend(text, diff, chosen, decide(model, EFFORT), self.decision.model, self.beliefs)
             except (CannotEdit, InputError):
                 self.trials[chosen] = None
         return self.trials[chosen]
 
-    def _diff(self, text: str) -> str:
-        name, old = self.inputs.source.name, self.inputs.source.text
-        return "\n".join(difflib.unified_diff(old.splitlines(), text.splitlines(), name, name, lineterm="")) + "\n"
-
-    def _outcome(self, names: Names) -> Decision | None:
-        mend = self.tried(self.offers(names, PAIRS[0]))
-        return mend.decision if mend else None
+    def _changed(self, chosen: Sequence[Offer]) -> tuple[Model, str, str]:
+        """The new model, its text and its diff."""
+        if self.inputs is None:
+            model, lines = in_pymc.changed(self.decision.model, chosen)
+            text = "".join(f"{line[1:]}\n" for line in lines if line[0] == "+")
+            return model, text, "\n".join(["--- model", "+++ model", *lines, ""])
+        source, editor = self.inputs.source, in_stan if self.inputs.language == "stan" else in_prop
+        text = edited(source.text, editor.edits(source, self.decision.model, chosen))
+        diff = unified_diff(source.text.splitlines(), text.splitlines(), source.name, source.name, lineterm="")
+        return self.inputs.with_text(text).read(), text, "\n".join([*diff, ""])
 
     def _works(self, names: Names) -> bool:
-        return (outcome := self._outcome(names)) is not None and outcome.verdict == "proper"
+        mend = self._tried(self._offers(names)) if names else None
+        return mend is not None and mend.is_proper
 
-    def fewest(self) -> list[Names]:
-        """Smallest sets of parameters whose priors must change, following the causes breadth first."""
-        found: list[Names] = []
-        queue = deque(frozenset([name]) for name in self._suspects(self.decision))
-        seen = set(queue)
-        while queue and len(self.trials) < MOST_TRIALS and len(found) < MOST_SETS:
-            names = queue.popleft()
-            if found and len(names) > len(found[0]):
-                break
-            if self._works(names):
-                found.append(names)
-                continue
-            larger = [names | {name} for name in self._suspects(self._outcome(names) or self.decision)]
-            queue.extend(more for more in larger if more not in seen)
-            seen.update(larger)
-        return found or self._greedy()
+    def _fewest(self) -> Iterator[Names]:
+        """Single parameters whose new prior is enough, or else one set from which none can be left out."""
+        named, improper = self._named(), self._improper()
+        suspects = list(dict.fromkeys([*(name for name in named if name in improper), *named, *improper]))
+        singles = [frozenset([name]) for name in suspects[:MOST_SINGLES]]
+        if not any(self._works(single) for single in singles[: len(named)]):
+            # Where proper priors throughout do not help, fewer will not, and failures are slow to find.
+            stated = [name for name in self.beliefs if name not in suspects and not self._is_latent(name)]
+            enough = next((names for names in (suspects, suspects + stated) if self._works(frozenset(names))), None)
+            if enough is None:
+                return
+            if (needed := self._pruned(enough)) not in singles:
+                yield needed
+                return
+        yield from filter(self._works, singles)
 
-    def _greedy(self) -> list[Names]:
-        improper = frozenset(self._improper())
-        stated = frozenset(
-            name for name, belief in self.beliefs.items() if own_priors(self.decision.model, belief.variable)
-        )
-        for names in (improper, improper | stated):
-            if names and self._works(names):
-                for name in sorted(names):
-                    names = names - {name} if len(names) > 1 and self._works(names - {name}) else names
-                return [names]
-        return []
+    def _pruned(self, names: Sequence[str]) -> Names:
+        """The last are the first to be spared."""
+        needed = frozenset(names)
+        for name in reversed(names):
+            if self._works(needed - {name}):
+                needed -= {name}
+        return needed
 
-    def _suspects(self, decision: Decision) -> list[str]:
-        """Those that a cause names, and then the others with improper priors."""
-        named = [name.split("[")[0] for cause in decision.causes for name in cause.parameters]
-        improper = self._improper()
-        ordered = [*(name for name in named if name in improper), *named, *improper]
-        return [name for name in dict.fromkeys(ordered) if name in self.beliefs and not self._is_latent(name)]
+    def _named(self) -> list[str]:
+        """The parameters that the causes name."""
+        named = (name.split("[")[0] for cause in self.decision.causes for name in cause.parameters)
+        return [name for name in dict.fromkeys(named) if name in self.beliefs and not self._is_latent(name)]
 
     def _improper(self) -> list[str]:
-        model = self.decision.model
+        """The parameters that have no normalised prior, and are not flat on a finite range."""
 
         def is_improper(variable: Variable) -> bool:
-            laws = [factor.law for factor in own_priors(model, variable)]
-            return not self._is_latent(variable.name) and not any(law and law.is_normalised for law in laws)
+            own = own_priors(self.decision.model, variable)
+            is_uniform = not own and variable.domain.lower.is_finite and variable.domain.upper.is_finite
+            return not is_uniform and not any(factor.law and factor.law.is_normalised for factor in own)
 
-        return [name for name, belief in self.beliefs.items() if is_improper(belief.variable)]
+        return [name for name, b in self.beliefs.items() if is_improper(b.variable) and not self._is_latent(name)]
 
     def _is_latent(self, name: str) -> bool:
         """Whether its whole law is set by other parameters, so that it has no prior to change."""
@@ -144,25 +152,29 @@ class Mender:
         laws = [f for f in model.factors_on(name) if f.law and f.law.outcome.has(variable.symbol)]
         return sum((f.size for f in laws if len(model.unknowns_in(f)) > 1), sp.S.Zero) == variable.size
 
-    def variants(self, names: Names) -> Iterator[Mend | None]:
-        yield self._still_improper(names)
-        yield from (self.tried(self.offers(names, pair)) for pair in (*PAIRS[1:], PAIRS[0]))
-        if any(self.beliefs[name].is_bounded for name in names):
-            yield self._bounded(names)
-
     def _still_improper(self, names: Names) -> Mend | None:
-        chosen = self.offers(names, PAIRS[0])
+        """With a power of each scale for its prior."""
+        chosen = self._offers(names)
         scales = [offer.variable for offer in chosen if offer.variable.domain == POSITIVE and not offer.variable.shape]
-        proper = self.tried(chosen)
-        if not scales or proper is None or (found := nearest_power(proper.decision.model, scales)) is None:
+
+        def with_power(k: sp.Expr) -> tuple[Offer, ...]:
+            return tuple(offers.power(offer.variable, k) if offer.variable in scales else offer for offer in chosen)
+
+        if not scales:
             return None
-        powers = {scale: offers.power(self.beliefs[scale.name], found[0], "") for scale in scales}
-        mend = self.tried(tuple(powers.get(offer.variable, offer) for offer in chosen))
-        return mend and replace(mend, remark=f"{found[1][0].upper()}{found[1][1:]}.")
+        try:
+            found = nearest_power(self.decision.model, self._changed(with_power(sp.S.Zero))[0], scales)
+        except (CannotEdit, InputError):
+            return None
+        if found is None:
+            return None
+        exponent, remark = found
+        mend = self._tried(with_power(exponent))
+        return mend and replace(mend, remark=remark)
 
     def _bounded(self, names: Names) -> Mend | None:
         def on(beliefs: Sequence[Belief]) -> Mend | None:
-            return self.tried(tuple(offers.uniform(b) if b.is_bounded else offers.offer(b, PAIRS[0]) for b in beliefs))
+            return self._tried(tuple(offers.uniform(b) if b.is_bounded else offers.offer(b, PAIRS[0]) for b in beliefs))
 
         beliefs = [belief for name, belief in self.beliefs.items() if name in names]
         mend, wider = on(beliefs), on([widened(belief) for belief in beliefs])

@@ -12,12 +12,13 @@ from ...maths.terms import names_in, separate
 from ...model.model import Model
 from ...proof.verdict import Decision
 from ...render.report import PriorChange
+from .edits import own_priors
 from .offers import Belief, Offer
 
 
 @dataclass(frozen=True)
 class Mend:
-    """`model` is the whole mended text, and `decision` proves it proper. `original` is the model before."""
+    """`model` is the whole mended text, or for PyMC the new lines. `original` is the model before."""
 
     model: str
     diff: str
@@ -28,13 +29,33 @@ class Mend:
     remark: str = ""
 
     @property
+    def is_proper(self) -> bool:
+        return self.decision.verdict == "proper"
+
+    @property
     def summary(self) -> str:
-        return "; ".join(f"for {offer.variable.name}, {offer.name}" for offer in self.offers)
+        alike: dict[str, list[str]] = {}
+        for offer in self.offers:
+            alike.setdefault(offer.name, []).append(offer.variable.name)
+        return "; ".join(f"for {' and '.join(names)}, {prior}" for prior, names in alike.items())
 
     @property
     def notes(self) -> list[str]:
-        notes = [f"The numbers for {offer.variable.name} come {offer.note}." for offer in self.offers if offer.note]
+        origins: dict[str, list[str]] = {}
+        for offer in (offer for offer in self.offers if offer.origin):
+            origins.setdefault(offer.origin, []).append(offer.variable.name)
+        notes = [f"The numbers for {', '.join(names)} come {origin}." for origin, names in origins.items()]
+        notes += [f"It multiplies what else the model says of {name} alone." for name in self._multiplied()]
+        if self.decision.scope == "almost_all_data":
+            notes.append("It is proved for almost all data.")
         return notes + [self.remark] * bool(self.remark)
+
+    def _multiplied(self) -> Iterator[str]:
+        """The parameters whose old factors could not all be taken out."""
+        for variable in (offer.variable for offer in self.offers):
+            old, new = (own_priors(model, variable) for model in (self.original, self.decision.model))
+            if any(factor in old and factor.kernel.has(variable.symbol) for factor in new):
+                yield variable.name
 
     @property
     def report(self) -> render.Report:

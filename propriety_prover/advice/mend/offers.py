@@ -1,15 +1,15 @@
-"""The priors that a mend can offer for one parameter, each spelt in both languages.
+"""The priors that a mend can offer for one parameter.
 
 The proper ones are those of Tak, Ghosh and Ellis (arXiv:1712.03549).
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from decimal import Decimal
+from dataclasses import dataclass
 
 import sympy as sp
 
-from ...model.quantities import POSITIVE, Variable
+from ...model.quantities import POSITIVE, REAL, Variable
+from .spellings import SPELLINGS, written
 from .units import Unit, rounded
 
 DIFFUSE = 10  # units, for the scale of a prior on a location
@@ -19,14 +19,18 @@ SOFT_BOUND_SHAPE = 10
 
 @dataclass(frozen=True)
 class Offer:
-    """`prop` and `stan` are statements, with {x} for the parameter. `bounds` are new ends for its declaration."""
+    """A prior for one parameter, by its key in SPELLINGS. `origin` says where its numbers come from."""
 
     variable: Variable
     name: str
-    prop: str
-    stan: str
-    note: str = ""
-    bounds: tuple[sp.Expr, sp.Expr] | None = None
+    family: str
+    numbers: tuple[sp.Expr, ...]
+    origin: str = ""
+
+    def statement(self, language: str, subject: str) -> str | None:
+        """None if the language has no such prior."""
+        template = getattr(SPELLINGS[self.family], language)
+        return template and template.format(*map(written, self.numbers), x=subject)
 
 
 @dataclass(frozen=True)
@@ -71,55 +75,29 @@ class Belief:
         return self.unit.origin if self.high is None else "from your upper bound"
 
 
-def written(number: sp.Expr) -> str:
-    """So that both languages read it as a real number: Stan's 1/2 is 0."""
-    if number in (sp.oo, -sp.oo):
-        return str(number).replace("oo", "inf")
-    if not number.is_Rational:
-        return str(number).replace("**", "^")
-    decimal = (Decimal(number.p) / number.q).normalize()
-    if sp.Rational(str(decimal)) != number:
-        return f"({number.p}.0/{number.q})"
-    return f"{decimal:f}" if -6 < decimal.adjusted() < 9 else f"{decimal:e}"
-
-
-def _law(belief: Belief, name: str, prop: str, stan: str, note: str, *numbers: sp.Expr) -> Offer:
-    texts = [written(number) for number in numbers]
-    return Offer(belief.variable, name, prop.format(*texts, x="{x}"), stan.format(*texts, x="{x}"), note)
-
-
-def _cut(belief: Belief) -> str:
-    domain = belief.variable.domain
-    is_line = (domain.lower, domain.upper) == (-sp.oo, sp.oo)
-    return "" if is_line else f" T[{written(domain.lower)}, {written(domain.upper)}]"
-
-
 def normal(belief: Belief) -> Offer:
-    prop = "{x} ~ Normal({0}, sd = {1})" + _cut(belief)
-    return _law(belief, "a diffuse normal", prop, "{x} ~ normal({0}, {1});", belief.origin, *belief.location)
+    return Offer(belief.variable, "a diffuse normal", "Normal", belief.location, belief.origin)
 
 
 def student(belief: Belief) -> Offer:
-    prop = "{x} ~ StudentT(3, {0}, {1})" + _cut(belief)
-    return _law(belief, "a diffuse Student-t", prop, "{x} ~ student_t(3, {0}, {1});", belief.origin, *belief.location)
+    numbers = (sp.Integer(3), *belief.location)
+    return Offer(belief.variable, "a diffuse Student-t", "StudentT", numbers, belief.origin)
 
 
 def soft_bounds(belief: Belief) -> Offer:
-    if not belief.is_bounded or _cut(belief):
+    if not belief.is_bounded or belief.variable.domain != REAL:
         return normal(belief)
-    prop, stan = "{x} ~ GenNormal({0}, {1}, {2})", "target += -pow(({x} - ({0})) / {1}, {2});"
-    name = "a generalised Gaussian with soft bounds"
-    return _law(belief, name, prop, stan, belief.origin, *belief.location, sp.Integer(SOFT_BOUND_SHAPE))
+    numbers = (*belief.location, sp.Integer(SOFT_BOUND_SHAPE))
+    return Offer(belief.variable, "a generalised Gaussian with soft bounds", "GenNormal", numbers, belief.origin)
 
 
 def half_cauchy(belief: Belief) -> Offer:
-    prop, stan = "{x} ~ HalfCauchy({0})", "{x} ~ cauchy(0, {0});"
-    return _law(belief, "a half-Cauchy", prop, stan, belief.size_origin, belief.size)
+    return Offer(belief.variable, "a half-Cauchy", "HalfCauchy", (belief.size,), belief.size_origin)
 
 
 def uniform_shrinkage(belief: Belief) -> Offer:
-    prop, stan = "{x} ~ UniformShrinkage({0})", "target += -2 * log({0} + {x});"
-    return _law(belief, "a uniform shrinkage prior", prop, stan, belief.size_origin, belief.size)
+    name = "a uniform shrinkage prior"
+    return Offer(belief.variable, name, "UniformShrinkage", (belief.size,), belief.size_origin)
 
 
 def inverse_gamma(belief: Belief) -> Offer:
@@ -127,12 +105,12 @@ def inverse_gamma(belief: Belief) -> Offer:
     bound = belief.low or belief.size * SOFT_LOWER_BOUND
     origin = "from your lower bound" if belief.low else f"{belief.size_origin}, with the bound at a hundredth"
     name = f"an inverse gamma with the soft lower bound {written(bound)}"
-    return _law(belief, name, "{x} ~ InvGamma(1, {0})", "{x} ~ inv_gamma(1, {0});", origin, 2 * bound)
+    return Offer(belief.variable, name, "InvGamma", (sp.S.One, 2 * bound), origin)
 
 
 def broken_power_law(belief: Belief) -> Offer:
-    prop, stan = "{x} ~ BrokenPowerLaw([{0}], [0, 2])", "target += -2 * log(fmax(1, {x} / {0}));"
-    return _law(belief, "a broken power law, flat up to its break", prop, stan, belief.size_origin, belief.size)
+    name = "a broken power law, flat up to its break"
+    return Offer(belief.variable, name, "BrokenPowerLaw", (belief.size,), belief.size_origin)
 
 
 def log_normal(belief: Belief) -> Offer:
@@ -140,8 +118,8 @@ def log_normal(belief: Belief) -> Offer:
     if belief.low and belief.high:
         ratio, origin = sp.log(belief.high / belief.low), belief.origin
         centre, spread = sp.log(belief.low) + ratio / 2, rounded(float(ratio) / 4, 2)
-    prop, stan = "{x} ~ LogNormal({0}, sd = {1})", "{x} ~ lognormal({0}, {1});"
-    return _law(belief, "a log-normal", prop, stan, origin, rounded(float(centre), 2) if centre else centre, spread)
+    numbers = (rounded(float(centre), 2) if centre else centre, spread)
+    return Offer(belief.variable, "a log-normal", "LogNormal", numbers, origin)
 
 
 def uniform(belief: Belief) -> Offer:
@@ -149,15 +127,13 @@ def uniform(belief: Belief) -> Offer:
     domain = belief.variable.domain
     ends = (belief.low, belief.high) if belief.is_bounded else (domain.lower, domain.upper)
     origin = "from your bounds" if belief.is_bounded else "from its own range"
-    offer = _law(belief, "a uniform", "{x} ~ Uniform({0}, {1})", "", origin, *ends)
-    return replace(offer, bounds=ends if belief.is_bounded else None)
+    return Offer(belief.variable, "a uniform", "Uniform", ends, origin)
 
 
-def power(belief: Belief, exponent: sp.Rational, note: str) -> Offer:
-    spellings = {0: ("{x} ~ Flat(0, inf)", ""), -1: ("{x} ~ LogFlat", "target += -log({x});")}
-    prop, stan = spellings.get(exponent, ("p({x}) propto {x}^({0})", "target += {0} * log({x});"))
-    name = {0: "flat prior", -1: "log-flat prior"}.get(exponent, f"prior of power {exponent}")
-    return _law(belief, f"an improper {name}", prop, stan, note, exponent)
+def power(variable: Variable, exponent: sp.Expr) -> Offer:
+    named = {0: ("flat prior", "HalfFlat"), -1: ("log-flat prior", "LogFlat")}
+    name, family = named.get(exponent, (f"prior of power {exponent}", "Power"))
+    return Offer(variable, f"an improper {name}", family, (exponent,))
 
 
 Family = Callable[[Belief], Offer]

@@ -1,50 +1,44 @@
 """The nearest improper prior that works: the exact range of k for which x^k gives a proper posterior."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import sympy as sp
 
-from ...maths.terms import fresh_name, powers, separate
+from ...maths.terms import fresh_name, powers
 from ...model.factors import Factor
 from ...model.model import Model
 from ...model.quantities import Known, Variable
 from ...render.text import condition_text
 from ...search.driver import decide
+from .edits import own_priors
 
-# The exponents that people use come first.
-EXPONENTS = [
-    sp.Rational(k, denominator) for denominator in (1, 2, 4, 10) for k in range(-40 * denominator, 40 * denominator + 1)
-]
+DENOMINATORS, LARGEST, NEAR = (1, 2, 4, 10), 40, 2
 
 
-def nearest_power(model: Model, scales: Sequence[Variable]) -> tuple[sp.Rational, str] | None:
-    """One exponent for all the scales, in place of their priors, and a sentence on its range."""
-    exponent = Known(fresh_name("k", model.names), is_data=False)
-    names = {scale.name for scale in scales}
-    kept, present = [], sp.S.Zero
-    for factor in model.factors:
-        rest, own = separate(factor.kernel, names)
-        is_own = not factor.plate and model.unknowns_in(own) <= names and not factor.names.isdisjoint(names)
-        if (
-            is_own
-            and factor.role != "likelihood"
-            and not (factor.law and not model.unknowns_in(factor.law.outcome) <= names)
-        ):
-            kept.append(replace(factor.with_kernel(rest), support=()))
-            present += sum(power for base, power in powers(own) if base == scales[0].symbol and power.is_Rational)
-        else:
-            kept.append(factor)
+def nearest_power(original: Model, flat: Model, scales: Sequence[Variable]) -> tuple[sp.Rational, str] | None:
+    """One exponent for all the scales, whose priors are flat in `flat`, and a sentence on its range."""
+    exponent = Known(fresh_name("k", flat.names), is_data=False)
     prior = Factor(sp.Mul(*(scale.symbol**exponent.symbol for scale in scales)), role="prior")
-    decision = decide(replace(model, factors=(*kept, prior), knowns=(*model.knowns, exponent)), effort=2)
-    if decision.verdict not in ("proper", "conditional") or decision.proper_if is sp.false:
+    decision = decide(flat.changed(factors=[prior], knowns=[exponent]), effort=2)
+    if decision.proper_if is sp.false:
         return None
-    for near in (2, sp.oo):
-        usable = (k for k in EXPONENTS if abs(k - present) <= near)
-        for k in sorted(usable, key=lambda k: (k.q, abs(k - present))):
-            if model.implies(decision.proper_if.xreplace({exponent.symbol: k})):
-                link = "if and only if" if decision.is_exact else "if"
-                prior_text = " ".join(f"{scale.name}^{exponent.name}" for scale in scales)
-                condition = f"{link} {condition_text(decision.proper_if)}" if decision.verdict != "proper" else "always"
-                return k, f"with the prior {prior_text} the posterior is proper {condition}"
-    return None
+    candidates = _exponents(_present_power(original, scales[0]))
+    k = next((k for k in candidates if flat.implies(decision.proper_if.xreplace({exponent.symbol: k}))), None)
+    if k is None:
+        return None
+    link = "if and only if" if decision.is_exact else "if"
+    condition = "always" if decision.proper_if is sp.true else f"{link} {condition_text(decision.proper_if)}"
+    prior_text = " ".join(f"{scale.name}^{exponent.name}" for scale in scales)
+    return k, f"With the prior {prior_text} the posterior is proper {condition}."
+
+
+def _present_power(model: Model, scale: Variable) -> sp.Rational:
+    pieces = (piece for factor in own_priors(model, scale) for piece in powers(factor.kernel))
+    return sp.Add(*(power for base, power in pieces if base == scale.symbol and power.is_Rational))
+
+
+def _exponents(present: sp.Rational) -> list[sp.Rational]:
+    """Those near the present one first, and among them the plainest."""
+    every = {sp.Rational(p, q) for q in DENOMINATORS for p in range(-LARGEST * q, LARGEST * q + 1)}
+    gaps = {k: abs(float(k) - float(present)) for k in every}
+    return sorted(every, key=lambda k: (gaps[k] > NEAR, k.q, gaps[k], k.p))

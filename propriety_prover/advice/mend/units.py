@@ -17,7 +17,7 @@ class Unit(NamedTuple):
     origin: str
 
 
-NO_UNIT = Unit(sp.S.One, "from a unit of 1, as no continuous outcome sets one")
+NO_UNIT = Unit(sp.S.One, "from a unit of 1, since the data suggest none")
 
 
 def unit_of(model: Model, variable: Variable) -> Unit:
