@@ -18,14 +18,14 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from soundness.forgeries import forgeries
 from soundness.problems import FAMILIES, family_of
 from soundness.stan_fuzz import fuzzed
-from soundness.trials import FAULTS, FORMS, Outcome, Trial, form_of
+from soundness.trials import FAULTS, FORMS, Outcome, Trial
 
 
 def models(seed: int, options: argparse.Namespace) -> Iterator[Outcome]:
     trial = Trial(seed, options.seconds)
     yield trial.original._replace(form=family_of(seed))
     if trial.first.verdict != "slow" and seed % options.rewrite_every == 0:
-        yield from filter(None, map(trial.rewritten, options.forms or [form_of(seed)]))
+        yield from filter(None, map(trial.rewritten, options.forms) if options.forms else [trial.in_some_form()])
 
 
 PARTS = {
@@ -35,10 +35,12 @@ PARTS = {
 }
 
 
-def table(counts: dict[str, Counter[str]]) -> str:
+def table(counts: dict[str, Counter[str]], seconds: dict[str, float]) -> str:
+    seconds = seconds | {"all": sum(seconds.values())}
     counts = dict(sorted(counts.items())) | {"all": sum(counts.values(), Counter())}
     ends = [end for end, _ in counts["all"].most_common()]
-    lines = [("", "tried", *ends), *((form, row.total(), *(row[end] for end in ends)) for form, row in counts.items())]
+    lines: list[tuple[object, ...]] = [("", "tried", *ends, "CPU s")]
+    lines += ((form, row.total(), *(row[end] for end in ends), round(seconds[form])) for form, row in counts.items())
     return "\n".join(f"{form:26}" + "".join(f"{cell:>11}" for cell in cells) for form, *cells in lines)
 
 
@@ -51,18 +53,20 @@ def main() -> int:
     parser.add_argument("--families", nargs="+", choices=FAMILIES, default=FAMILIES, help="only their seeds")
     parser.add_argument("--seconds", type=float, default=1.5, help="CPU time for one verdict")
     parser.add_argument("--rewrite-every", type=int, default=1, metavar="N", help="rewrite every Nth model")
-    parser.add_argument("--forms", nargs="+", choices=sorted({*FORMS, "PyMC"}), help="in place of one at random")
+    parser.add_argument("--forms", nargs="+", choices=FORMS, help="in place of one at random")
     parser.add_argument("--show", nargs="+", default=FAULTS, help="the ends to print, such as open or slow")
     options = parser.parse_args()
     gc.set_threshold(200_000, 50, 100)  # as in the command line program
     counts: dict[str, Counter[str]] = defaultdict(Counter)
+    seconds: dict[str, float] = defaultdict(float)
     seeds = options.seeds or range(options.first, options.first + options.count)
     for seed in (seed for seed in seeds if family_of(seed) in options.families):
         for outcome in PARTS[options.part](seed, options):
             counts[outcome.form][outcome.end] += 1
+            seconds[outcome.form] += time.process_time() - sum(seconds.values())
             if outcome.end in options.show:
                 print(f"## {outcome.end}: seed {seed}, {outcome.form}: {outcome.detail}\n{outcome.model}", flush=True)
-    print(f"{table(counts)}\n{time.process_time():.0f} s of CPU")
+    print(table(counts, seconds))
     return int(any(row[end] for row in counts.values() for end in FAULTS if end != "lost"))
 
 

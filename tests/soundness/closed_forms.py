@@ -1,12 +1,11 @@
 """Families of kernels and small models whose integrals are known. Each docstring derives the answer."""
 
-from collections import Counter
 from fractions import Fraction
 from math import inf
 
 from .geometry import cone_dimension, unit
 from .priors import parts_of, scale_prior
-from .sketch import DISCRETE, Parameter, Problem, Sketch, decimal, drawn, kernel, law, observed
+from .sketch import DISCRETE, Parameter, Problem, Sketch, Statement, decimal, drawn, kernel, law, observed
 
 # A positive term, with its orders at 0, 1 and infinity: (c, a, b) is exp(c L) L^a (log L)^b, where L is 1/x,
 # 1/|x - 1| and x in turn. Zeros at the end are left out.
@@ -78,19 +77,26 @@ def one_variable(chance):
 def polynomial(chance):
     """A monomial over a power of a sum of monomials is of the order of exp(min of linear forms) in t = log x.
 
-    So it diverges iff some direction t makes every form at least 0. A bound or a factor exp(-x) asks for t <= 0.
+    So it diverges iff some direction t makes every form at least 0. A bound or a factor exp(-x) asks for t <= 0,
+    and a cut at a monomial asks the same of its form.
     """
     names = "xyz"[: chance.choice([2, 2, 2, 3])]
     size, power = len(names), chance.choice([1, 1, 2, 3, Fraction(1, 2)])
     monomials = sorted({tuple(chance.randint(0, 3) for _ in names) for _ in range(size + chance.randint(0, 2))})
     sides = [chance.choice(["free", "free", "bounded", "damped"]) for _ in names]
-    terms = ["*".join(f"{x}^{k}" for x, k in zip(names, monomial, strict=True) if k) or "1" for monomial in monomials]
+    cuts = [[chance.choice([-1, -1, 1, 1, 2]) for _ in names] for _ in range(chance.choice([0, 0, 0, 1, 1, 2]))]
+
+    def written(monomial):
+        return "*".join(f"{x}^({k})" for x, k in zip(names, monomial, strict=True) if k) or "1"
+
+    terms = list(map(written, monomials))
     above = [f"{x}^({x}lo - 1)" + f"*exp(-{x})" * (side == "damped") for x, side in zip(names, sides, strict=True)]
+    above += [f"({written(cut)} < 2)" for cut in cuts]
 
     def is_proper(_, constants):
         walls = [[constants[f"{x}lo"] - power * k for x, k in zip(names, one, strict=True)] for one in monomials]
         walls += [unit(place, size, -1) for place, side in enumerate(sides) if side != "free"]
-        return cone_dimension(walls, size) == 0
+        return cone_dimension(walls + [[-k for k in cut] for cut in cuts], size) == 0
 
     parameters = tuple(Parameter(x, 0, 1 if side == "bounded" else None) for x, side in zip(names, sides, strict=True))
     statement = kernel(f"{'*'.join(above)}/({' + '.join(terms)})^{decimal(power)}", *names)
@@ -103,8 +109,8 @@ def sample(chance, values):
     return [chance.choice(values)] * size if chance.random() < 0.25 else chance.choices(values, k=size)
 
 
-def _misfit(y, otherwise):
-    return otherwise if set(y) == {1} else inf
+def _misfit(y, otherwise, fit=1):
+    return otherwise if set(y) == {fit} else inf
 
 
 def _positives(y):
@@ -138,6 +144,17 @@ LIKELIHOODS = [
     (law("Cauchy", 1, "s"), [1, 1, 2], lambda y: (len(y) - 2 * y.count(1), -len(y))),
     (law("Cauchy", "s", 1), [0, 1, 2], lambda y: (0, -2 * len(y))),
     (law("StudentT", "s", 0, 1), [0, 1, 2], lambda y: (len(y) - Fraction(y.count(0), 2), 0)),
+    # Data on the edge of a support, and truncations.
+    (law("Exponential", "s"), [0, 0, 1], lambda y: (len(y), -_misfit(y, -len(y), 0))),
+    (law("Pareto", 1, "s"), [1, 1, 2], lambda y: (len(y), -_misfit(y, -len(y)))),
+    (law("Pareto", "s", 1), [1, 2], lambda y: (len(y), -inf)),
+    (law("Uniform", "-s", "s"), [0, 0, 1], lambda y: (_misfit(y, -len(y), 0), -len(y))),
+    (law("Poisson", "s", least=1), [1, 1, 2], lambda y: (sum(y) - len(y), -inf)),
+    (law("Exponential", "s", least=1), [1, 1, 2], lambda y: (len(y), -_misfit(y, -len(y)))),
+    (law("Normal", 0, "s", least=1), [1, 1, 2], lambda y: (_misfit(y, -2 * len(y)), -len(y))),
+    (law("Normal", "-s", 1, least=0), [0, 0, 1], lambda y: (0, -_misfit(y, -len(y), 0))),
+    (law("Logistic", "-s", 1, least=0), [0, 1], lambda y: (0, 0)),
+    (law("Cauchy", "-s", 1, least=0), [0, 1], lambda y: (0, -len(y))),
 ]
 
 
@@ -153,7 +170,7 @@ def with_scale(prior, y, others, statements, powers, counts=()):
         return lo + at_zero > 0 > hi + at_infinity
 
     parameters, statements = (prior.parameter, *others), (prior.statement, *statements)
-    return Problem(Sketch(parameters, statements, {"y": y}, prior.constants, counts), is_proper)
+    return Problem(Sketch(parameters, statements, {"y": y}, prior.constants, counts), is_proper, tuple(y))
 
 
 def one_parameter(chance):
@@ -174,13 +191,36 @@ def known_variances(chance):
     return with_scale(scale_prior(chance, "s"), y, others, statements, lambda y: (0, is_flat - len(y)))
 
 
-def mixture(chance):
-    """The term in which the free component is empty tends to a constant; that in which it holds k ties is s^(1 - k)."""
-    y = sample(chance, [0, 1, 2, 3])
-    likelihood = observed("y", len(y), law("Normal", "m", "s"), law("Normal", 0, 1), share="w")
-    statements = [likelihood, drawn("m", law(chance.choice(["Normal", "Cauchy"]), 0, 1))]
-    others = [Parameter("m"), Parameter("w", 0, 1)]
-    return with_scale(scale_prior(chance, "s"), y, others, statements, lambda y: (1 - max(Counter(y).values()), 0))
+def threshold(chance):
+    """A flat m bounds the support. Its integral leaves s^(1 - n), times fast decay at 0 unless the data are all equal.
+
+    Under the shape 1/2, j ties at the least datum give a pole of order j/2 in m.
+    """
+    y, shape = sample(chance, [0, 1, 2]), chance.choice([None, 0.5, 1, 2])
+    if shape:
+        likelihood = Statement("y[i] - m", (law("Gamma", shape, "1/s"),), rows=len(y))
+    else:
+        likelihood = observed("y", len(y), law("Uniform", "m - s", "m + s"))
+
+    def powers(y):
+        has_pole = shape == 0.5 and y.count(min(y)) > 1
+        return _misfit(y, 1 - len(y), y[0]), inf if has_pole else 1 - len(y)
+
+    return with_scale(scale_prior(chance, "s"), y, [Parameter("m")], [likelihood], powers)
+
+
+def population_size(chance):
+    """The chance q integrates to a beta function, which leaves N^(a - 1 - b) for large N and is worst at the least."""
+    y = sample(chance, [0, 1, 2])
+    prior = kernel("N^(a - 1)*q^(b - 1)*(1 - q)^(c - 1)", "N", "q")
+
+    def is_proper(data, constants):
+        y, (a, b, c) = data["y"], map(constants.get, "abc")
+        return a < b and b + sum(y) > 0 and c + len(y) * max(1, *y) - sum(y) > 0
+
+    parameters = (Parameter("N", 0, kind="int"), Parameter("q", 0, 1))
+    statements = (prior, observed("y", len(y), law("Binomial", "N", "q")))
+    return Problem(Sketch(parameters, statements, {"y": y}, dict.fromkeys("abc", 0), ("y",)), is_proper, tuple(y))
 
 
 def product_mean(chance):
@@ -193,7 +233,7 @@ def product_mean(chance):
         (a_lo, a_hi), (b_lo, b_hi) = (prior.powers(constants) for prior in priors)
         return a_lo > max(0, b_hi) and b_lo > max(0, a_hi)
 
-    return Problem(Sketch(tuple(parameters), tuple(statements), {"y": y}, constants), is_proper)
+    return Problem(Sketch(tuple(parameters), tuple(statements), {"y": y}, constants), is_proper, tuple(y))
 
 
 def gamma_sample(chance):
@@ -209,7 +249,8 @@ def gamma_sample(chance):
         n, a, b = len(data["y"]), constants["a"], constants["b"]
         return b >= 0 and n + a - (b == 0) > 0 and (len(set(data["y"])) > 1 or 2 * (a + b) + n < 1)
 
-    return Problem(Sketch((Parameter("k", 0), Parameter("r", 0)), statements, {"y": y}, {"a": 0, "b": 0}), is_proper)
+    sketch = Sketch((Parameter("k", 0), Parameter("r", 0)), statements, {"y": y}, {"a": 0, "b": 0})
+    return Problem(sketch, is_proper, tuple(y))
 
 
 def autoregression(chance):

@@ -2,7 +2,6 @@
 
 import json
 import random
-from dataclasses import replace
 from fractions import Fraction
 
 from propriety_prover.budget import OutOfTime
@@ -24,8 +23,8 @@ def forgeries(seed, seconds):
     """The honest certificate of the seed's problem, and then each change to it."""
     problem, chance = problem_of(seed), random.Random(f"forgery {seed}")
     sketch = problem.sketch
-    text = to_prop(replace(sketch, data=sketch.data | dict.fromkeys([*sketch.measurements, *sketch.counts], ())))
-    data = {name: list(map(float, column)) for name, column in sketch.data.items() if name not in sketch.positions}
+    given = [name for name in sketch.data if name not in (*sketch.positions, *sketch.matrices)]
+    text, data = to_prop(sketch, symbolic=given), {name: list(map(float, sketch.data[name])) for name in given}
     inputs = Inputs.of(text, data, {name: decimal(value) for name, value in sketch.constants.items()})
     found = answer(text, seconds=seconds, read=inputs.read)
     if found.verdict not in DECIDED:

@@ -4,28 +4,38 @@ import random
 from dataclasses import replace
 from fractions import Fraction
 
-from . import closed_forms, regressions, several_scales
+from . import closed_forms, inequalities, mixtures, multivariate, regressions, several_scales
 from .nonlinear import nonlinear
 
 SHARES = {
-    closed_forms.one_variable: 14,
-    several_scales.latent_layer: 2,
-    closed_forms.one_parameter: 11,
-    several_scales.two_scales: 4,
-    several_scales.weibull_sample: 1,
-    closed_forms.polynomial: 8,
-    closed_forms.known_variances: 3,
-    closed_forms.mixture: 1,
-    closed_forms.product_mean: 2,
+    closed_forms.one_variable: 8,
+    closed_forms.one_parameter: 10,
+    closed_forms.polynomial: 7,
+    closed_forms.known_variances: 2,
+    closed_forms.threshold: 2,
+    closed_forms.population_size: 1,
+    closed_forms.product_mean: 1,
     closed_forms.gamma_sample: 1,
     closed_forms.autoregression: 1,
-    regressions.mixed_model: 15,
-    several_scales.coupled_scales: 3,
-    regressions.generalised_linear: 13,
-    several_scales.common_mean: 2,
-    several_scales.shared_scale_mixture: 1,
-    regressions.student_ties: 6,
-    nonlinear: 12,
+    several_scales.latent_layer: 2,
+    several_scales.two_scales: 4,
+    several_scales.weibull_sample: 1,
+    several_scales.coupled_scales: 2,
+    several_scales.common_mean: 1,
+    regressions.mixed_model: 10,
+    regressions.generalised_linear: 8,
+    regressions.student_ties: 4,
+    inequalities.censored: 5,
+    inequalities.ordinal: 4,
+    inequalities.nominal: 1,
+    inequalities.several_factors: 5,
+    mixtures.two_components: 4,
+    mixtures.extra_zeros: 2,
+    multivariate.covariance: 2,
+    multivariate.correlation: 2,
+    multivariate.correlated_means: 1,
+    multivariate.shares: 1,
+    nonlinear: 8,
 }
 FAMILIES = {family.__name__: family for family in SHARES}
 HALF, NUDGE = Fraction(1, 2), Fraction(1, 100)

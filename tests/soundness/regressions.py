@@ -2,7 +2,7 @@
 
 from .geometry import cone_dimension, rank, subsets, unit
 from .priors import parts_of, scale_prior
-from .sketch import Parameter, Problem, Sketch, drawn, law, observed
+from .sketch import Parameter, Problem, Sketch, Statement, drawn, law, observed
 
 
 class Design:
@@ -32,13 +32,28 @@ class Design:
         pairs = list(zip(data[name], weights, strict=True))
         return [[weight * (group == level + 1) for group, weight in pairs] for level in range(self.levels[name])]
 
-    def sketch(self, priors, statements, y, positive=(), counts=()):
+    def sketch(self, priors, statements, y, positive=(), counts=(), others=()):
         parameters, scale_priors, constants = parts_of(priors)
+        parameters += others
         parameters += [Parameter(name, 0 if name in positive else None) for name in self.coefficients]
         parameters += [Parameter(f"u{name}", size=count) for name, count in self.levels.items()]
         effects = [drawn(f"u{name}", law("Normal", 0, f"s{name}"), count) for name, count in self.levels.items()]
         statements = (*statements, *effects, *scale_priors)
         return Sketch(tuple(parameters), statements, self.data | {"y": y}, constants, counts, tuple(self.levels))
+
+    def marginalised(self, sketch):
+        """As one multivariate normal, with the effects integrated out."""
+        blocks = {f"Z{name}": self.effect_columns(self.data, name) for name in self.levels}
+        spread = " + ".join([f"s^2*identity({self.rows})", *(f"s{Z[1]}^2*({Z} @ {Z}')" for Z in blocks)])
+        blocks["X"] = self.fixed_columns(self.data)
+        if not blocks["X"]:
+            return sketch
+        data = {name: list(map(list, zip(*columns, strict=True))) for name, columns in blocks.items()}
+        scales = [one for one in sketch.parameters if one.lower == 0]
+        priors = [one for one in sketch.statements if not one.rows]
+        likelihood = Statement("y", (law("MvNormal", "X @ b", spread),))
+        parameters = (*scales, Parameter("b", size=len(blocks["X"])))
+        return Sketch(parameters, (likelihood, *priors), data | {"y": sketch.data["y"]}, sketch.constants)
 
     def outcomes(self, chance):
         """Often an exact fit by some of the columns."""
@@ -62,6 +77,7 @@ def mixed_model(chance):
     n, family = design.rows, chance.choice(["Normal"] * 4 + ["Laplace", "Logistic"])
 
     def is_proper(data, constants):
+        data = design.data | data
         fixed = design.fixed_columns(data)
         effects = {name: design.effect_columns(data, name) for name in design.levels}
         effects[""] = [unit(row, n) for row in range(n)]
@@ -76,7 +92,8 @@ def mixed_model(chance):
         return rank(fixed) == len(fixed) and all(map(passes, subsets(priors)))
 
     likelihood = observed("y", n, law(family, design.predictor, "s"))
-    return Problem(design.sketch(list(priors.values()), [likelihood], design.outcomes(chance)), is_proper)
+    sketch = design.sketch(list(priors.values()), [likelihood], design.outcomes(chance))
+    return Problem(design.marginalised(sketch) if chance.random() < 0.15 else sketch, is_proper)
 
 
 def student_ties(chance):

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from fractions import Fraction
 
-from .sketch import Law, Parameter, decimal, kernel, law
+from .sketch import Parameter, decimal, kernel, law
 
 # Names that mean something to sympy, to Python, or to the prover's own proofs.
 AWKWARD_NAMES = ["E", "I", "L", "N", "O", "S", "beta", "gamma", "j", "k", "lambda", "n", "oo", "p", "t", "u", "x_1"]
@@ -43,11 +43,12 @@ def reordered(sketch, chance):
 
 def data_in_other_units(sketch, chance):
     outcomes = {one.outcome: one for one in sketch.statements if one.laws}
-    names = [
-        name
-        for name in sketch.measurements
-        if f"{name}[i]" not in outcomes or outcomes[f"{name}[i]"].laws[0].family in LOCATION_SCALE
-    ]
+
+    def can_be_scaled(name):
+        laws = outcomes[f"{name}[i]"].laws if f"{name}[i]" in outcomes else ()
+        return name not in sketch.matrices and all(one.family in LOCATION_SCALE and one.least is None for one in laws)
+
+    names = list(filter(can_be_scaled, sketch.measurements))
     if not names:
         return None
     name, unit = chance.choice(names), _unit(chance)
@@ -56,15 +57,18 @@ def data_in_other_units(sketch, chance):
         return replace(sketch.mapped(lambda term: term.replace(entry, f"({entry}/{decimal(unit)})")), data=data)
     old = outcomes[entry]
     laws = tuple(
-        Law(family, (*arguments[:-2], *(f"{decimal(unit)}*({term})" for term in arguments[-2:])))
-        for family, arguments in old.laws
+        law(family, *arguments[:-2], *(f"{decimal(unit)}*({term})" for term in arguments[-2:]))
+        for family, arguments, _ in old.laws
     )
     statements = tuple(replace(one, laws=laws) if one is old else one for one in sketch.statements)
     return replace(sketch, statements=statements, data=data)
 
 
 def parameter_in_other_units(sketch, chance):
-    old, unit = chance.choice([one for one in sketch.parameters if not one.size]), _unit(chance)
+    scalars = [one for one in sketch.parameters if one.is_scalar]
+    if not scalars:
+        return None
+    old, unit = chance.choice(scalars), _unit(chance)
     new = Parameter(old.name, *(end and end * unit for end in (old.lower, old.upper)))
     return _changed(sketch, old, new, f"({old.name}/{decimal(unit)})", "1")
 
@@ -77,7 +81,7 @@ def in_coordinate(coordinate):
     value, jacobian, is_positive = COORDINATES[coordinate]
 
     def rewrite(sketch, chance):
-        scales = [one for one in sketch.parameters if one.lower == 0 and one.upper is None and not one.size]
+        scales = [one for one in sketch.parameters if one.lower == 0 and one.upper is None and one.is_scalar]
         if not scales:
             return None
         old = chance.choice(scales)
@@ -99,11 +103,12 @@ def _changed(sketch, old, new, value, jacobian):
 
 
 def non_centred(sketch, chance):
-    effects = [one for one in sketch.statements if one.prior_of and one.rows and one.laws[0].family in LOCATION_SCALE]
+    free = [(one.name,) for one in sketch.parameters if one.size and not one.kind]
+    effects = [one for one in sketch.statements if one.prior_of in free and one.laws[0].family in LOCATION_SCALE]
     if not effects:
         return None
     old = chance.choice(effects)
-    (name,), ((family, (location, scale)),) = old.prior_of, old.laws
+    (name,), ((family, (location, scale), _),) = old.prior_of, old.laws
 
     def change(term):
         return re.sub(rf"\b{name}\[(i|\w+\[i\])\]", lambda entry: f"({location} + {scale}*{entry[0]})", term)

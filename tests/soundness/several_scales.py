@@ -47,7 +47,7 @@ def two_scales(chance):
 
     statements.append(observed("y", len(y), likelihood))
     sketch = Sketch(tuple(parameters), tuple(statements), {"y": y}, constants, counts_of(likelihood))
-    return Problem(sketch.substituted({"s": term}), is_proper)
+    return Problem(sketch.substituted({"s": term}), is_proper, tuple(y))
 
 
 def latent_layer(chance):
@@ -56,19 +56,6 @@ def latent_layer(chance):
     y = sample(chance, [0, 1, 2])
     statements, u = [observed("y", len(y), likelihood), drawn("u", layer, len(y))], Parameter("u", 0, upper, len(y))
     return with_scale(scale_prior(chance, "s"), y, [u], statements, powers, counts_of(likelihood))
-
-
-def shared_scale_mixture(chance):
-    """Two components fit d <= 2 distinct values exactly, which leaves s^(d - n) at 0. At infinity there is s^-n."""
-    y = sample(chance, [0, 1, 2, 3])
-    statements = [observed("y", len(y), law("Normal", "a", "s"), law("Normal", "b", "s"), share="w")]
-    statements += [drawn(name, law("Normal", 0, 1)) for name in "ab"]
-
-    def powers(y):
-        return len(set(y)) - len(y) if len(set(y)) <= 2 else inf, -len(y)
-
-    others = [Parameter("a"), Parameter("b"), Parameter("w", 0, 1)]
-    return with_scale(scale_prior(chance, "s"), y, others, statements, powers)
 
 
 def weibull_sample(chance):
@@ -86,7 +73,8 @@ def weibull_sample(chance):
         n, is_tied = len(data["y"]), len(set(data["y"])) == 1
         return power == -1 and constants["a"] + n > 1 and (not is_tied or constants["b"] + n < 1)
 
-    return Problem(Sketch((Parameter("k", 0), Parameter("s", 0)), statements, {"y": y}, {"a": 0, "b": 0}), is_proper)
+    sketch = Sketch((Parameter("k", 0), Parameter("s", 0)), statements, {"y": y}, {"a": 0, "b": 0})
+    return Problem(sketch, is_proper, tuple(y))
 
 
 def common_mean(chance):

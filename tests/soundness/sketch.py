@@ -11,43 +11,56 @@ from fractions import Fraction
 from typing import NamedTuple
 
 NAME = re.compile(r"\b[A-Za-z]\w*\b(?!\()")
-DISCRETE = ("Bernoulli", "BetaBinomial", "Binomial", "NegBinomial", "Poisson")
+DISCRETE = ("Bernoulli", "BetaBinomial", "Binomial", "Categorical", "CategoricalLogit", "NegBinomial", "Poisson")
+DISCRETE += ("OrderedLogistic", "OrderedProbit")
 
 
 class Parameter(NamedTuple):
+    """`kind` is a type of the .prop language, or "pairs" for a matrix with two columns."""
+
     name: str
     lower: object = None
     upper: object = None
     size: int = 0
+    kind: str = ""
+
+    @property
+    def is_scalar(self):
+        return not self.size and not self.kind
 
 
 class Law(NamedTuple):
+    """It is truncated to the values from `least` on."""
+
     family: str
     arguments: tuple
+    least: object = None
 
 
-def law(family, *arguments):
-    return Law(family, tuple(map(str, arguments)))
+def law(family, *arguments, least=None):
+    return Law(family, tuple(map(str, arguments)), least)
 
 
 @dataclass(frozen=True)
 class Statement:
     """`factor` times the density of `outcome`: under one law, or under two with the weights `share` and 1 - `share`.
 
-    `prior_of` names the parameters for which it is the prior.
+    `prior_of` names the parameters for which it is the prior. Where `side` is above 0 the outcome is only a lower
+    bound, and where it is below 0 an upper one.
     """
 
     outcome: str = ""
     laws: tuple = ()
     factor: str = "1"
     share: str = ""
+    side: str = ""
     rows: int = 0
     prior_of: tuple = ()
 
     def mapped(self, change):
         """With every term changed."""
-        laws = tuple(Law(one.family, tuple(map(change, one.arguments))) for one in self.laws)
-        terms = {part: change(getattr(self, part)) for part in ("outcome", "factor", "share")}
+        laws = tuple(one._replace(arguments=tuple(map(change, one.arguments))) for one in self.laws)
+        terms = {part: change(getattr(self, part)) for part in ("outcome", "factor", "share", "side")}
         return replace(self, laws=laws, **terms)
 
     @property
@@ -77,6 +90,16 @@ class Sketch:
         numbers = {name: f"({decimal(value)})" for name, value in self.constants.items() if name not in keeping}
         return replace(self.substituted(numbers), constants={name: self.constants[name] for name in keeping})
 
+    def resized(self, size):
+        """With another number of rows, which may be a name. Only latent parameters may have a size."""
+        parameters = tuple(one._replace(size=one.size and size) for one in self.parameters)
+        statements = tuple(replace(one, rows=one.rows and size) for one in self.statements)
+        return replace(self, parameters=parameters, statements=statements)
+
+    @property
+    def matrices(self):
+        return [name for name, column in self.data.items() if isinstance(column[0], list)]
+
     @property
     def measurements(self):
         """The columns of real numbers."""
@@ -84,10 +107,14 @@ class Sketch:
 
 
 class Problem(NamedTuple):
-    """`is_proper(data, constants)` gives True, False, or None if it does not know."""
+    """`is_proper(data, constants)` gives True, False, or None if it does not know.
+
+    With `values`, it knows the answer for a sample y of any size from those values.
+    """
 
     sketch: Sketch
     is_proper: Callable
+    values: tuple = ()
 
     def truth(self, data=(), constants=()):
         """The right verdict, with some data or constants changed."""
@@ -95,8 +122,8 @@ class Problem(NamedTuple):
         return None if is_proper is None else "proper" if is_proper else "improper"
 
 
-def observed(name, rows, *laws, share=""):
-    return Statement(f"{name}[i]", laws, share=share, rows=rows)
+def observed(name, rows, *laws, share="", side=""):
+    return Statement(f"{name}[i]", laws, share=share, side=side, rows=rows)
 
 
 def drawn(name, prior, size=0):

@@ -28,7 +28,7 @@ def test_verdicts_agree_with_the_oracles(family):
     assert_sound(outcomes, ["open", "unchecked"], ["right"])
 
 
-@pytest.mark.parametrize("form", [*dict.fromkeys(FORMS), "PyMC"])
+@pytest.mark.parametrize("form", FORMS)
 def test_a_rewrite_keeps_the_verdict(form):
     if form == "PyMC":
         pytest.importorskip("pymc")

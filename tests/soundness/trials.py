@@ -3,12 +3,9 @@
 import random
 import signal
 from contextlib import contextmanager
-from dataclasses import replace
-from fractions import Fraction
+from importlib.util import find_spec
 from typing import NamedTuple
 from unittest import mock
-
-import sympy as sp
 
 from propriety_prover.budget import OutOfTime
 from propriety_prover.model.source import InputError
@@ -16,14 +13,16 @@ from propriety_prover.proof.verdict import described
 from propriety_prover.readers.inputs import Inputs
 from propriety_prover.search import driver
 
+from .probes import probes, verdict_at
 from .problems import problem_of
 from .rewrites import REWRITES
-from .writers import SPREADS, to_prop, to_pymc, to_stan
+from .writers import SPREADS, to_prop, to_stan
 
 DECIDED = ("proper", "improper")
 # "lost" is the lesser fault: a verdict that a rewrite turned into none.
 FAULTS = ("wrong", "crash", "rejected", "lost")
-FORMS = [*REWRITES, "non-centred", "Stan", "Stan", "symbolic constant", "symbolic data", "one family off"]
+SYMBOLIC = ["symbolic constant", "symbolic data", "symbolic size", "Stan without data"]
+FORMS = [*REWRITES, "Stan", "PyMC", "one family off", *SYMBOLIC]
 
 
 class Outcome(NamedTuple):
@@ -42,10 +41,6 @@ class Answer(NamedTuple):
     model: str
     detail: str = ""
     decision: object = None
-
-
-def form_of(seed):
-    return random.Random(f"form {seed}").choice(FORMS)
 
 
 @contextmanager
@@ -105,32 +100,41 @@ class Trial:
     def original(self):
         return judged("original", self.first, self.truth, may_be_open=True)
 
+    def in_some_form(self):
+        """The outcome in one of the forms that this problem has."""
+        forms = random.Random(f"form {self.seed}").sample(FORMS, len(FORMS))
+        return next(filter(None, map(self.rewritten, forms)))
+
     def rewritten(self, form):
         """The outcome in another form, if it has one. Where the oracle does not know, the first verdict stands in."""
         chance = random.Random(f"{form} {self.seed}")
         is_open = self.first.verdict not in DECIDED
         truth = self.truth or (None if is_open else self.first.verdict)
-        if form == "symbolic data":
-            return self._with_symbolic_data(chance, truth)
-        others = {
-            "Stan": lambda _: answer(*to_stan(self.sketch), seconds=self.seconds),
-            "PyMC": self._in_pymc,
-            "symbolic constant": self._bound_afterwards,
-            "one family off": self._without_a_family,
-        }
-        found = others[form](chance) if form in others else self._in_prop(REWRITES[form](self.sketch, chance), chance)
+        if form in SYMBOLIC:
+            found = self._symbolic(form, chance)
+            return found and self._probed(form, found, chance, may_be_open=is_open or form != "symbolic constant")
+        others = {"Stan": self._in_stan, "PyMC": self._in_pymc, "one family off": self._without_a_family}
+        found = others[form]() if form in others else self._in_prop(REWRITES[form](self.sketch, chance), chance)
         return found and judged(form, found, truth, may_be_open=is_open or form == "one family off")
 
-    def _in_prop(self, sketch, chance):
-        return sketch and answer(to_prop(sketch, chance.choice(list(SPREADS))), seconds=self.seconds)
+    def _in_prop(self, sketch, chance, **options):
+        return sketch and answer(to_prop(sketch, chance.choice(list(SPREADS)), **options), seconds=self.seconds)
 
-    def _in_pymc(self, _):
+    def _in_stan(self):
+        program = to_stan(self.sketch)
+        return program and answer(*program, seconds=self.seconds)
+
+    def _in_pymc(self):
+        if not find_spec("pymc"):
+            return None
         from propriety_prover.readers import pymc
 
-        model = to_pymc(self.sketch)
-        return answer(to_prop(self.sketch), seconds=self.seconds, read=lambda: pymc.read(model))
+        from .pymc_writer import to_pymc
 
-    def _without_a_family(self, _):
+        model = to_pymc(self.sketch)
+        return model and answer(to_prop(self.sketch), seconds=self.seconds, read=lambda: pymc.read(model))
+
+    def _without_a_family(self):
         """That of the last step, so that another route has to be found."""
         steps = list(self.first.decision.proof.walk()) if self.first.decision else []
         if not steps or (family := steps[-1].rule.split(".")[0]) == "exact":
@@ -139,28 +143,30 @@ class Trial:
         with mock.patch.object(driver, "tactics", lambda: kept):
             return answer(f"# without {family}\n{to_prop(self.sketch)}", seconds=self.seconds)
 
-    def _bound_afterwards(self, chance):
-        constants = self.problem.sketch.constants
-        if not constants:
+    def _symbolic(self, form, chance):
+        """With up to two constants left open, or the data y, or their number too."""
+        names = list(self.problem.sketch.constants)
+        sketch = self.problem.sketch.inlined(keeping=chance.sample(names, min(len(names), chance.choice([1, 2]))))
+        if form == "symbolic constant":
+            return self._in_prop(sketch, chance) if names else None
+        if form == "symbolic data":
+            return self._in_prop(self.sketch, chance, symbolic=["y"]) if "y" in sketch.data else None
+        if not self.problem.values:
             return None
-        free = {name: constants[name] for name in chance.sample(list(constants), min(len(constants), 2))}
-        values = ", ".join(f"{name} = {value}" for name, value in free.items())
-        found = answer(f"# at {values}\n{to_prop(self.problem.sketch.inlined(keeping=free))}", seconds=self.seconds)
-        if found.verdict != "conditional":
-            return found
-        decision = found.decision
-        point = {decision.model.symbolic[name].symbol: sp.Rational(value) for name, value in free.items()}
-        conditions = {"proper": decision.proper_if, "improper": decision.improper_if}
-        holding = [verdict for verdict, condition in conditions.items() if condition.subs(point) == sp.true]
-        verdict = "crash" if len(holding) == 2 else holding[0] if holding else "undecided"
-        return found._replace(verdict=verdict, detail=f"{conditions} {found.detail}")
+        if form == "symbolic size":
+            return self._in_prop(sketch.resized("n"), chance, symbolic=["y"], size="n")
+        program = to_stan(sketch.resized("n"), size="n")
+        return program and answer(program[0], seconds=self.seconds)
 
-    def _with_symbolic_data(self, chance, truth):
-        """A verdict for all data must hold for those in hand, and one for almost all must hold for ragged ones."""
-        if "y" not in self.sketch.data:
-            return None
-        found = self._in_prop(replace(self.sketch, data=self.sketch.data | {"y": []}), chance)
-        if found.decision and found.decision.scope == "almost_all_data" and "y" in self.sketch.measurements:
-            ragged = [Fraction(chance.randrange(1025, 3072), 1024) for _ in self.sketch.data["y"]]
-            truth = self.problem.truth({"y": ragged})
-        return judged("symbolic data", found, truth, may_be_open=True)
+    def _probed(self, form, found, chance, may_be_open):
+        """What is claimed for many values must hold at each. The first probe is the problem as it was."""
+        if found.verdict not in (*DECIDED, "conditional"):
+            return judged(form, found, None, may_be_open)
+        outcomes = []
+        for data, constants in probes(self.problem, found.decision, chance):
+            verdict = verdict_at(found.decision, data, constants)
+            claim = f"{found.decision.proper_if} / {found.decision.improper_if}, at {data} {constants}"
+            at_probe = found._replace(verdict=verdict, detail=f"{claim}: {found.detail}")
+            truth = self.problem.truth(data, constants) if verdict in DECIDED else None
+            outcomes.append(judged(form, at_probe, truth, may_be_open or bool(outcomes)))
+        return min(outcomes, key=lambda outcome: [*FAULTS, "right", "unchecked", "open"].index(outcome.end))

@@ -1,32 +1,41 @@
-"""A sketch as a .prop model, as a Stan program and as a PyMC model."""
+"""A sketch as a .prop model and as a Stan program."""
 
 import re
 
 import numpy as np
 
-from .sketch import DISCRETE, decimal, evaluated
+from .sketch import DISCRETE, decimal
 
+SPREADS = {"sd": "sd = {}", "var": "var = ({})^2", "prec": "prec = 1/({})^2"}
+LAST_ARGUMENTS = {"Gamma": "rate = {}", "Exponential": "rate = {}", "MvNormal": "cov = {}"}
 STAN_LAWS = {
-    "BetaBinomial": "beta_binomial",
     "HalfCauchy": "cauchy",
     "HalfNormal": "normal",
-    "InvGamma": "inv_gamma",
     "Laplace": "double_exponential",
+    "LogNormal": "lognormal",
+    "MvNormal": "multi_normal",
     "NegBinomial": "neg_binomial_2",
-    "StudentT": "student_t",
 }
-SPREADS = {"sd": "sd = {}", "var": "var = ({})^2", "prec": "prec = 1/({})^2"}
+STAN_WORDS = {"gamma(": "tgamma(", "det(": "determinant(", "inv(": "inverse(", "identity(": "identity_matrix("}
+STAN_WORDS |= {"@": "*", ")/": ")*1.0/"}
+STAN_TYPES = {"ordered": "ordered[{}]", "simplex": "simplex[{}]", "covariance": "cov_matrix[{}]"}
+STAN_TYPES |= {"pairs": "array[{}] vector[2]"}
 
 
-def listed(column):
-    return f"[{', '.join(map(decimal, column))}]"
+def listed(values):
+    return f"[{', '.join(map(listed, values))}]" if isinstance(values, list) else decimal(values)
 
 
-def to_prop(sketch, spread="sd"):
-    """The declarations, then the statements. The sketch's constants are left symbolic, and so is an empty column."""
-    rows = max((statement.rows for statement in sketch.statements if not statement.prior_of), default=0)
+def _shape(sketch, name, size):
+    rows, *others = np.shape(sketch.data[name])
+    return ", ".join(map(str, [size or rows, *others]))
+
+
+def to_prop(sketch, spread="sd", symbolic=(), size=""):
+    """The constants are left symbolic, and so are the named columns. With `size`, so is their length."""
     lines = [
-        f"data {name}" + (f" = {listed(values)}" if values else f"[{rows}]") for name, values in sketch.data.items()
+        f"data {name}[{_shape(sketch, name, size)}]" if name in symbolic else f"data {name} = {listed(values)}"
+        for name, values in sketch.data.items()
     ]
     lines += [f"const {name}" for name in sketch.constants]
     lines += map(_prop_declaration, sketch.parameters)
@@ -37,8 +46,9 @@ def to_prop(sketch, spread="sd"):
 
 
 def _prop_declaration(parameter):
-    name, lower, upper, size = parameter
-    head = f"param {name}[{size}]" if size else f"param {name}"
+    name, lower, upper, size, kind = parameter
+    shape = {"covariance": f"[{size}, {size}]", "pairs": f"[{size}, 2]"}.get(kind, f"[{size}]" if size else "")
+    head = f"param {name}{shape}" + (f": {kind}" if kind not in ("", "pairs") else "")
     if upper is None:
         return head if lower is None else f"{head} > {decimal(lower)}"
     return f"{head} < {decimal(upper)}" if lower is None else f"{head} in ({decimal(lower)}, {decimal(upper)})"
@@ -46,127 +56,98 @@ def _prop_declaration(parameter):
 
 def _prop_statement(statement, spread):
     laws = [_prop_law(law, spread) for law in statement.laws]
+    if statement.share:
+        return f"{statement.outcome} ~ ({statement.share})*{laws[0]} + (1 - ({statement.share}))*{laws[1]}"
+    if statement.side:
+        return f"{statement.outcome} ~ Censored({laws[0]}, left = {statement.side} < 0, right = {statement.side} > 0)"
     if statement.is_plain_draw:
-        mixture = statement.share and f"({statement.share})*{laws[0]} + (1 - ({statement.share}))*{laws[1]}"
-        return f"{statement.outcome} ~ {mixture or laws[0]}"
+        return f"{statement.outcome} ~ {laws[0]}"
     term = "*".join([*(f"pdf({law}, {statement.outcome})" for law in laws), statement.factor])
     return f"p({', '.join(statement.prior_of)}) propto {term}" if statement.prior_of else f"likelihood {term}"
 
 
 def _prop_law(law, spread):
-    named = {"Normal": SPREADS[spread], "LogNormal": SPREADS[spread], "Gamma": "rate = {}", "Exponential": "rate = {}"}
+    named = LAST_ARGUMENTS | dict.fromkeys(["Normal", "LogNormal"], SPREADS[spread])
     *first, last = law.arguments
-    return f"{law.family}({', '.join([*first, named.get(law.family, '{}').format(last)])})"
+    whole = f"{law.family}({', '.join([*first, named.get(law.family, '{}').format(last)])})"
+    return whole if law.least is None else f"Truncated({whole}, {law.least}, inf)"
 
 
-def to_stan(sketch):
-    """The program and its data."""
-    sketch = sketch.inlined().mapped(_stan_term)
-    kinds = {name: "real" if name in sketch.measurements else "int" for name in sketch.data}
+def to_stan(sketch, size=""):
+    """The program and its data, unless it has an integer parameter. The constants, and any `size`, become data."""
+    if any(parameter.kind == "int" for parameter in sketch.parameters):
+        return None
+    sketch = sketch.mapped(_stan_term)
+    known = [f"int<lower=1> {size};"] * bool(size) + [f"real {name};" for name in sketch.constants]
+    for name in sketch.data:
+        kind = (
+            "matrix[{}]"
+            if name in sketch.matrices
+            else "vector[{}]"
+            if name in sketch.measurements
+            else "array[{}] int"
+        )
+        known.append(f"{kind.format(_shape(sketch, name, size))} {name};")
     blocks = {
-        "data": [f"array[{len(values)}] {kinds[name]} {name};" for name, values in sketch.data.items()],
+        "data": known,
         "parameters": map(_stan_declaration, sketch.parameters),
         "model": map(_stan_statement, sketch.statements),
     }
     text = "".join(f"{head} {{\n" + "".join(f"  {line}\n" for line in lines) + "}\n" for head, lines in blocks.items())
-    return text, {name: list(map(float, values)) for name, values in sketch.data.items()}
+    return text, {name: np.array(values, float).tolist() for name, values in sketch.data.items()}
 
 
 def _stan_term(term):
     """Stan rounds a quotient of integers."""
-    return re.sub(r"(?<![\w.])(\d+)/", r"\1.0/", term).replace(")/", ")*1.0/").replace("gamma(", "tgamma(")
+    for word, spelling in STAN_WORDS.items():
+        term = term.replace(word, spelling)
+    return re.sub(r"(?<![\w.])(\d+)/", r"\1.0/", term)
 
 
 def _stan_declaration(parameter):
-    ends = {"lower": parameter.lower, "upper": parameter.upper}
+    name, lower, upper, size, kind = parameter
+    if kind:
+        return f"{STAN_TYPES[kind].format(size)} {name};"
+    ends = {"lower": lower, "upper": upper}
     bounds = ", ".join(f"{side}={decimal(end)}" for side, end in ends.items() if end is not None)
     bounds = bounds and f"<{bounds}>"
-    return (
-        f"vector{bounds}[{parameter.size}] {parameter.name};" if parameter.size else f"real{bounds} {parameter.name};"
-    )
+    return f"vector{bounds}[{size}] {name};" if size else f"real{bounds} {name};"
 
 
 def _stan_statement(statement):
-    calls = [_stan_call(law) for law in statement.laws]
-    logs = [f"{name}_{suffix}({statement.outcome} | {arguments})" for name, suffix, arguments in calls]
+    outcome, laws, side = statement.outcome, statement.laws, statement.side
+    logs = [_stan_log_density(law, outcome) for law in laws]
     if statement.share:
         line = f"target += log_mix({statement.share}, {', '.join(logs)});"
+    elif side:
+        above, below = (_stan_call(laws[0], suffix, outcome) for suffix in ("lccdf", "lcdf"))
+        line = f"if ({side} > 0) target += {above}; else if ({side} < 0) target += {below}; else target += {logs[0]};"
     elif statement.is_plain_draw:
-        name, _, arguments = calls[0]
-        line = f"{statement.outcome} ~ {name}({arguments});"
+        truncation = "" if laws[0].least is None else f" T[{laws[0].least}, ]"
+        line = f"{outcome} ~ {_stan_name(laws[0])}({_stan_arguments(laws[0])}){truncation};"
     else:
         line = f"target += {' + '.join([*logs, f'log({statement.factor})'])};"
     return f"for (i in 1:{statement.rows}) {line}" if statement.rows else line
 
 
-def _stan_call(law):
-    arguments = ("0", *law.arguments) if law.family.startswith("Half") else law.arguments
-    suffix = "lpmf" if law.family in DISCRETE else "lpdf"
-    return STAN_LAWS.get(law.family, law.family.lower()), suffix, ", ".join(arguments)
+def _stan_log_density(law, outcome):
+    if law.family == "PointMass":
+        return f"log({outcome} == {law.arguments[0]})"
+    whole = _stan_call(law, "lpmf" if law.family in DISCRETE else "lpdf", outcome)
+    if law.least is None:
+        return whole
+    mass = _stan_call(law, "lccdf", law.least - (law.family in DISCRETE))
+    return f"({outcome} < {law.least} ? negative_infinity() : {whole} - {mass})"
 
 
-def to_pymc(sketch):
-    """Each parameter must come after those that its prior uses."""
-    import pymc as pm
-    import pytensor.tensor as pt
-
-    sketch = sketch.inlined()
-    same = ("exp", "log", "sqrt", "abs", "sin", "cosh", "tanh", "gamma")
-    names = {name: getattr(pt, name) for name in same} | {"inv_logit": pt.sigmoid, "Phi": pm.math.invprobit}
-    names |= {"atan": pt.arctan, "min": pt.minimum, "max": pt.maximum, "inv_cloglog": lambda x: -pt.expm1(-pt.exp(x))}
-    for name, values in sketch.data.items():
-        column = np.array(values, float if name in sketch.measurements else int)
-        names[name] = column - 1 if name in sketch.positions else column
-
-    def value(term):
-        return evaluated(term.replace("[i]", ""), names)
-
-    priors = {one.prior_of[0]: one for one in sketch.statements if one.prior_of and one.is_plain_draw}
-    with pm.Model() as model:
-        for parameter in sketch.parameters:
-            prior = priors.get(parameter.name)
-            family, arguments = _pymc_law(prior.laws[0], value) if prior else _pymc_flat(parameter)
-            names[parameter.name] = family(parameter.name, **arguments, shape=parameter.size or ())
-        for number, statement in enumerate(sketch.statements):
-            laws = [_pymc_law(law, value) for law in statement.laws]
-            if statement.share:
-                weights, parts = [value(statement.share), 1 - value(statement.share)], [f.dist(**a) for f, a in laws]
-                pm.Mixture(f"factor{number}", weights, parts, observed=value(statement.outcome))
-            elif not laws:
-                pm.Potential(f"factor{number}", pt.log(value(statement.factor)))
-            elif not statement.prior_of:
-                family, arguments = laws[0]
-                family(f"factor{number}", **arguments, observed=value(statement.outcome))
-    return model
+def _stan_call(law, suffix, outcome):
+    return f"{_stan_name(law)}_{suffix}({outcome} | {_stan_arguments(law)})"
 
 
-def _pymc_flat(parameter):
-    import pymc as pm
-
-    if parameter.upper is not None:
-        return pm.Uniform, {"lower": parameter.lower, "upper": parameter.upper}
-    return pm.Flat if parameter.lower is None else pm.HalfFlat, {}
+def _stan_name(law):
+    return STAN_LAWS.get(law.family) or re.sub(r"\B(?=[A-Z])", "_", law.family).lower()
 
 
-def _pymc_law(law, value):
-    import pymc as pm
-
-    keys = {
-        "Bernoulli": "p",
-        "BetaBinomial": "n alpha beta",
-        "Binomial": "n p",
-        "Exponential": "lam",
-        "HalfCauchy": "beta",
-        "HalfNormal": "sigma",
-        "Laplace": "mu b",
-        "LogNormal": "mu sigma",
-        "Logistic": "mu s",
-        "NegBinomial": "mu alpha",
-        "Normal": "mu sigma",
-        "Pareto": "m alpha",
-        "Poisson": "mu",
-        "StudentT": "nu mu sigma",
-        "Uniform": "lower upper",
-    }.get(law.family, "alpha beta")
-    family = {"InvGamma": "InverseGamma", "NegBinomial": "NegativeBinomial"}.get(law.family, law.family)
-    return getattr(pm, family), dict(zip(keys.split(), map(value, law.arguments), strict=True))
+def _stan_arguments(law):
+    zero, transpose = "0, " * law.family.startswith("Half"), "'" * (law.family == "CategoricalLogit")
+    return zero + ", ".join(law.arguments) + transpose
