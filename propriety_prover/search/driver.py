@@ -1,7 +1,7 @@
 """Tries the tactics on a goal in order of rank, depth first, until it is settled."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib import import_module
 from itertools import islice
@@ -19,6 +19,7 @@ from .exact.positive import positivity
 from .tactic import Aim, Tactic
 
 ALLOWANCE = 6  # the cost that one branch may run up
+FAVOURED = 45  # a rank just before the ray test
 SPECULATIVE = 60  # the rank from which tactics are slow to fail
 EFFORT = 16  # the number of goals on which those are tried
 MOST_GOALS = 400
@@ -26,9 +27,14 @@ MOST_DEPTH = 40
 CASES = Tactic("exact.cases", rank=0)
 
 
-def decide(model: Model, effort: int = EFFORT) -> Decision:
-    """The work is bounded by counts, so that the same model gets the same proof on any machine."""
-    return _decided(model, Search([t for t in tactics() if effort >= EFFORT or not t.root_only], effort))
+def decide(model: Model, effort: int = EFFORT, first: Collection[str] = ()) -> Decision:
+    """The work is bounded by counts, so that the same model gets the same proof on any machine.
+
+    The rules named in `first`, such as those that decided a like model, go before the ray test.
+    """
+    usable = (t for t in tactics() if effort >= EFFORT or not t.root_only)
+    ranked = (replace(t, rank=min(t.rank, FAVOURED)) if t.rule in first else t for t in usable)
+    return _decided(model, Search(sorted(ranked, key=lambda tactic: tactic.rank), effort))
 
 
 def last_resort(model: Model) -> Decision:
