@@ -9,15 +9,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import islice
-from operator import mul
+from operator import mul, or_
 from typing import Any, NamedTuple
 
 import numpy as np
 import sympy as sp
 
-from .intervals import enclose
+from .intervals import INF, Interval, enclose
 
 FAITHFUL_DIGITS = 15  # decimals this short are told apart by their floats
 ROUNDED_DIGITS = 14  # a decimal this long is taken to be a rounded float
@@ -73,6 +73,13 @@ class Array:
 
     def _held(self, place: int) -> Any:
         return float(self.nearest.flat[place]) if self.written is None else self.written[place]
+
+    @cached_property
+    def interval(self) -> Interval:
+        """It holds every value. The float of an irrational one may be a stand-in."""
+        nearest = Interval.of_floats(np.nextafter(self.nearest.min(), -INF), np.nextafter(self.nearest.max(), INF))
+        formulas = (value for value in (() if self.written is None else self.written) if isinstance(value, sp.Basic))
+        return reduce(or_, (enclose(value) for value in formulas if not value.is_Number), nearest)
 
     @cached_property
     def is_faithful(self) -> bool:

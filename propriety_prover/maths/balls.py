@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
 from functools import lru_cache, reduce
 
 import numpy as np
 import sympy as sp
-from flint import arb, ctx, fmpq
+from flint import arb, ctx
 
 from .ball_functions import FUNCTIONS, NAN, cholesky, determinant, each, inverse
 from .functions import CholeskyEntry, Det, Flow, Fold, Grid, InverseEntry, Least
@@ -40,13 +39,6 @@ class Work:
         self.left -= operations
         if self.left < 0:
             raise _Unaffordable
-
-
-def ball(interval: Interval) -> arb:
-    if not interval.is_bounded:
-        return NAN
-    lower, upper = (arb(fmpq(*Fraction(end).as_integer_ratio())) for end in (interval.lower, interval.upper))
-    return lower.union(upper)
 
 
 def hull(balls: np.ndarray) -> Interval:
@@ -115,7 +107,7 @@ class Balls:
             if len(firsts) < self.rows.count:
                 return self._on(self.rows.take(firsts))._of(term)[classes]
         balls = self._evaluated(term)
-        return np.full(self.rows.count, ball(self.otherwise(term))) if balls is None else balls
+        return np.full(self.rows.count, self.otherwise(term).ball) if balls is None else balls
 
     def _evaluated(self, term: sp.Basic) -> np.ndarray | None:
         exact = self.rows.rationals(term) if self.rows.knows(term) else None
@@ -157,7 +149,7 @@ class Balls:
             return None
         places = self.rows.places(entry, array.shape)
         if not array.is_rounded:  # so some value is irrational
-            return np.array([ball(enclose(array.exact(place))) for place in places.tolist()])
+            return np.array([enclose(array.exact(place)).ball for place in places.tolist()])
         nearest = array.nearest.ravel()[places]
         return each(arb, nearest, np.abs(nearest) * array.rounding + (0 if array.is_faithful else 1e-30))
 

@@ -8,12 +8,13 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import sympy as sp
 from flint import arb, ctx, fmpq
 
+from . import ball_functions
 from .functions import InvLogit, Opaque, Phi, Probability, Share
 
 End = Fraction | float  # a float only for infinity
@@ -42,6 +43,13 @@ class Interval:
     @staticmethod
     def of_ball(ball: arb) -> "Interval":
         return Interval(_rounded(ball.lower(), -1), _rounded(ball.upper(), 1)) if ball.is_finite() else LINE
+
+    @property
+    def ball(self) -> arb:
+        if not self.is_bounded:
+            return arb.nan()
+        lower, upper = (arb(fmpq(*Fraction(end).as_integer_ratio())) for end in (self.lower, self.upper))
+        return lower.union(upper)
 
     @property
     def ends(self) -> tuple[tuple[End, bool], tuple[End, bool]]:
@@ -139,40 +147,52 @@ def _rounded(exact: arb, outwards: int) -> End:
     return Fraction(sign, 2**MOST_EXPONENT) if grows else Fraction(0)
 
 
-def _ball(function: Callable[[arb], arb], value: End) -> Interval:
+def _in_balls(function: type, *arguments: Interval) -> Interval:
+    """Tight on a point, and soon useless on a wide interval."""
     with ctx.workprec(BITS):
-        return Interval.of_ball(function(arb(fmpq(*Fraction(value).as_integer_ratio()))))
+        return Interval.of_ball(ball_functions.FUNCTIONS[function](*(argument.ball for argument in arguments)))
 
 
 def _increasing(
-    function: Callable[[arb], arb], exact: dict[End, End], domain: Interval, image: Interval
+    at: Callable[[Interval], Interval], exact: dict[End, End], domain: Interval, image: Interval
 ) -> Callable[[Interval], Interval]:
-    """The extension to intervals of a strictly increasing function, from its exact values and its balls."""
+    """The extension to intervals of a strictly increasing function, from its values at points."""
 
-    def at(end: End) -> Interval:
-        return Interval(exact[end], exact[end]) if end in exact else _ball(function, end)
+    def value(end: End) -> Interval:
+        return Interval(exact[end], exact[end]) if end in exact else at(Interval.point(end))
 
     def extension(x: Interval) -> Interval:
         if (x := x & domain).upper <= domain.lower:
             return image
-        return Interval(at(x.lower).lower, at(x.upper).upper, x.open_below, x.open_above) & image
+        return Interval(value(x.lower).lower, value(x.upper).upper, x.open_below, x.open_above) & image
 
     return extension
 
 
+def _sigmoid(function: type, image: Interval) -> Callable[[Interval], Interval]:
+    """It rises over the whole line, through the middle of its image at 0."""
+    exact = {-INF: image.lower, _ZERO: (image.lower + image.upper) / 2, INF: image.upper}
+    return _increasing(partial(_in_balls, function), exact, LINE, image)
+
+
 _ZERO, _HALF, _ONE, _TWO = Fraction(0), Fraction(1, 2), Fraction(1), Fraction(2)
-_SIGMOID: dict[End, End] = {-INF: _ZERO, _ZERO: _HALF, INF: _ONE}
-exp = _increasing(lambda x: x.exp(), {-INF: _ZERO, _ZERO: _ONE, INF: INF}, LINE, ABOVE_ZERO)
-log = _increasing(lambda x: x.log(), {_ZERO: -INF, _ONE: _ZERO, INF: INF}, ABOVE_ZERO, LINE)
-_negated_trigamma = _increasing(lambda x: -arb(2).zeta(x), {_ZERO: -INF, INF: _ZERO}, ABOVE_ZERO, -ABOVE_ZERO)
-_digamma = _increasing(lambda x: x.digamma(), {_ZERO: -INF, INF: INF}, ABOVE_ZERO, LINE)
+_WAVE = Interval(-_ONE, _ONE)
+exp = _increasing(partial(_in_balls, sp.exp), {-INF: _ZERO, _ZERO: _ONE, INF: INF}, LINE, ABOVE_ZERO)
+log = _increasing(partial(_in_balls, sp.log), {_ZERO: -INF, _ONE: _ZERO, INF: INF}, ABOVE_ZERO, LINE)
+_digamma = _increasing(partial(_in_balls, sp.polygamma, Interval.point(0)), {_ZERO: -INF, INF: INF}, ABOVE_ZERO, LINE)
+_negated_trigamma = _increasing(
+    lambda x: -_in_balls(sp.polygamma, Interval.point(1), x), {_ZERO: -INF, INF: _ZERO}, ABOVE_ZERO, -ABOVE_ZERO
+)
 
 
 def _loggamma(x: Interval) -> Interval:
     """log Gamma is convex on (0, inf), and its least value, above -1/8, lies between 1.46 and 1.47."""
     if x.signs != {1}:
         return LINE
-    ends = [_ball(lambda t: t.lgamma(), end) if 0 < end < INF else Interval(INF, INF) for end in (x.lower, x.upper)]
+    ends = [
+        _in_balls(sp.loggamma, Interval.point(end)) if 0 < end < INF else Interval(INF, INF)
+        for end in (x.lower, x.upper)
+    ]
     is_monotone = x.upper <= Fraction(146, 100) or x.lower >= Fraction(147, 100)
     return Interval(min(end.lower for end in ends) if is_monotone else Fraction(-1, 8), max(end.upper for end in ends))
 
@@ -191,18 +211,6 @@ def _maximum(*parts: Interval) -> Interval:
     )
 
 
-def _wave(function: Callable[[arb], arb]) -> Callable[[Interval], Interval]:
-    """Of sin or cos, whose slope is at most 1."""
-
-    def extension(x: Interval) -> Interval:
-        if not x.is_bounded:
-            return Interval(-_ONE, _ONE)
-        radius = (x.upper - x.lower) / 2
-        return (_ball(function, x.lower + radius) + Interval(-radius, radius)) & Interval(-_ONE, _ONE)
-
-    return extension
-
-
 FUNCTIONS: dict[type, Callable[..., Interval]] = {
     sp.Add: lambda *parts: reduce(Interval.__add__, parts),
     sp.Mul: lambda *parts: reduce(Interval.__mul__, parts),
@@ -215,21 +223,20 @@ FUNCTIONS: dict[type, Callable[..., Interval]] = {
     sp.loggamma: _loggamma,
     sp.gamma: lambda x: exp(_loggamma(x)) if x.signs == {1} else LINE,
     sp.polygamma: _polygamma,
-    sp.sin: _wave(lambda x: x.sin()),
-    sp.cos: _wave(lambda x: x.cos()),
+    sp.sin: lambda x: _in_balls(sp.sin, x) & _WAVE,
+    sp.cos: lambda x: _in_balls(sp.cos, x) & _WAVE,
     sp.KroneckerDelta: lambda *_: Interval(_ZERO, _ONE),
     sp.sign: lambda x: Interval(Fraction(min(x.signs)), Fraction(max(x.signs))),
     sp.floor: lambda x: x + Interval(-_ONE, _ZERO),
     sp.ceiling: lambda x: x + Interval(_ZERO, _ONE),
     sp.sinh: lambda x: (exp(x) + -exp(-x)) * Interval.point(_HALF),
     sp.cosh: lambda x: (exp(x) + exp(-x)) * Interval.point(_HALF) & Interval(_ONE, INF),
-    sp.tanh: _increasing(
-        lambda x: x.tanh(), {-INF: -_ONE, _ZERO: _ZERO, INF: _ONE}, LINE, Interval(-_ONE, _ONE, True, True)
-    ),
-    sp.asin: _increasing(lambda x: x.asin(), {_ZERO: _ZERO}, Interval(-_ONE, _ONE), Interval(-_TWO, _TWO)),
-    sp.atan: _increasing(lambda x: x.atan(), {-INF: -_TWO, _ZERO: _ZERO, INF: _TWO}, LINE, Interval(-_TWO, _TWO)),
-    Phi: _increasing(lambda x: (-x / arb(2).sqrt()).erfc() / 2, _SIGMOID, LINE, OPEN_UNIT),
-    InvLogit: _increasing(lambda x: 1 / (1 + (-x).exp()), _SIGMOID, LINE, OPEN_UNIT),
+    sp.asin: _increasing(partial(_in_balls, sp.asin), {_ZERO: _ZERO}, _WAVE, Interval(-_TWO, _TWO)),
+    sp.atan: _sigmoid(sp.atan, Interval(-_TWO, _TWO)),
+    sp.tanh: _sigmoid(sp.tanh, Interval(-_ONE, _ONE, True, True)),
+    sp.erf: _sigmoid(sp.erf, Interval(-_ONE, _ONE, True, True)),
+    Phi: _sigmoid(Phi, OPEN_UNIT),
+    InvLogit: _sigmoid(InvLogit, OPEN_UNIT),
 }
 _CONSTANTS = {
     sp.pi: Interval(Fraction("3.14159265358979323846"), Fraction("3.14159265358979323847")),
@@ -257,6 +264,8 @@ def enclose(term: sp.Basic, known: Callable[[sp.Basic], Interval | None] = lambd
         return OPEN_UNIT
     if isinstance(term, Share):
         return _share(term, *(enclose(argument, known) for argument in term.args))
+    if type(term) in ball_functions.FUNCTIONS:
+        return _in_balls(type(term), *(enclose(argument, known) for argument in term.args))
     if isinstance(term, Opaque):
         return Interval(enclose(term.args[1], known).lower, enclose(term.args[2], known).upper)
     if isinstance(term, sp.Piecewise):

@@ -272,8 +272,8 @@ class Facts(Prover):
         name = name_of(entry)
         if isinstance(entry, sp.Dummy) or name not in self.model.quantities:
             return None
-        if name in self.model.arrays and (nearest := self.model.arrays[name].nearest).size:
-            return Interval.of_floats(np.nextafter(nearest.min(), -INF), np.nextafter(nearest.max(), INF))
+        if name in self.model.arrays and self.model.arrays[name].nearest.size:
+            return self.model.arrays[name].interval
         return self.domain_interval(self.model.quantities[name].domain)
 
     def domain_interval(self, domain: Domain) -> Interval:
