@@ -131,7 +131,9 @@ def _fits(route: Route, option: Option) -> bool:
 
 def _starts(goal: Model, probe: Probe) -> Iterator[Route]:
     for variable in (variable for variable in goal.variables if variable.manifold is None):
-        pivots = list(ends_of(goal, variable))
+        # Under a proper prior, a plain bound such as 5 matters only as another variable's follower.
+        ends = ends_of(goal, variable)
+        pivots = [pivot for pivot in ends if pivot.end in (0, sp.oo, -sp.oo) or is_suspect(goal, variable)]
         for pivot in (*pivots, *(weak for end in pivots if variable.shape for weak in probe.weakest_entries(end))):
             yield Route(
                 pivot, pivot.end.is_infinite and variable.domain.lower is -sp.oo and is_logarithm(goal, variable)

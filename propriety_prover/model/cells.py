@@ -1,0 +1,93 @@
+"""Whether terms in a few scalar unknowns stay away from 0, by interval arithmetic on a finite cover of their range.
+
+Each unknown is written as a function of a coordinate in (0, 1), so that finitely many cells cover an unbounded domain
+too. A cell on which nothing is proved is halved. The cells are open, so the answer holds off a null set.
+"""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+import sympy as sp
+
+from ..maths.intervals import OPEN_UNIT, Interval, enclose
+from .model import Model
+from .quantities import Domain
+
+MOST_UNKNOWNS = 3
+MOST_CELLS = 800
+NARROWEST = Fraction(1, 2**16)
+
+Cell = dict[sp.Basic, Interval]
+
+
+class Gap(NamedTuple):
+    """A term that counts only where `divisor` is not 0, since it was divided by that."""
+
+    term: sp.Expr
+    divisor: sp.Expr = sp.S.One
+
+
+def stay_apart(model: Model, gaps: Sequence[Gap]) -> bool:
+    """Whether there is a d > 0 such that at almost every point some gap is at least d in size."""
+    names = sorted(model.unknowns_in(sp.Tuple(*(part for gap in gaps for part in gap))))
+    variables = [model.unknowns[name] for name in names]
+    if len(variables) > MOST_UNKNOWNS or not all(v.is_plain and not v.shape for v in variables):
+        return False
+    coordinates = [sp.Dummy(variable.name, positive=True) for variable in variables]
+    images = {v.symbol: _onto(v.domain, t) for v, t in zip(variables, coordinates, strict=True)}
+    moved = [Gap(*(_quotients_cleared(part.xreplace(images)) for part in gap)) for gap in gaps]
+    waiting = [dict.fromkeys(coordinates, OPEN_UNIT)]
+    for _ in range(MOST_CELLS):
+        cell = waiting.pop()
+        if (found := _wide_gap(moved, cell)) is not None:
+            moved.sort(key=lambda gap: gap is not found)  # it is likely to serve on the next cell too
+        elif halves := _halves(cell):
+            waiting += halves
+        else:
+            return False
+        if not waiting:
+            return True
+    return False
+
+
+def _onto(domain: Domain, t: sp.Symbol) -> sp.Expr:
+    """It maps (0, 1) onto the interval."""
+    lower, upper = domain.lower, domain.upper
+    if lower is -sp.oo:
+        return 1 / (1 - t) - 1 / t if upper is sp.oo else upper - t / (1 - t)
+    return lower + t / (1 - t) if upper is sp.oo else lower + (upper - lower) * t
+
+
+def _quotients_cleared(term: sp.Expr) -> sp.Expr:
+    """With each sum inside a product over one denominator, so that (x + 1) / (x + 2) is seen to be bounded."""
+    if term.is_Mul and not term.has(sp.Abs):
+        return sp.together(term)
+    if isinstance(term, sp.Abs):
+        return sp.Abs(_quotients_cleared(term.args[0]), evaluate=False)
+    return term.func(*map(_quotients_cleared, term.args)) if term.is_Add or term.is_Mul or term.is_Pow else term
+
+
+def _wide_gap(gaps: Sequence[Gap], cell: Cell) -> Gap | None:
+    found = dict(cell)
+
+    def interval(term: sp.Basic) -> Interval:
+        if term not in found:
+            found[term] = enclose(term, lambda part: None if part is term else interval(part))
+        return found[term]
+
+    return next(
+        (gap for gap in gaps if abs(interval(gap.term)).lower > 0 and 0 not in interval(gap.divisor).signs), None
+    )
+
+
+def _halves(cell: Cell) -> list[Cell]:
+    """Across its longest side; none if it is already narrow."""
+    widths = {t: side.upper - side.lower for t, side in cell.items()}
+    if max(widths.values(), default=0) < NARROWEST:
+        return []
+    t = max(widths, key=widths.__getitem__)
+    lower, middle, upper = cell[t].lower, cell[t].lower + widths[t] / 2, cell[t].upper
+    return [
+        cell | {t: Interval(*ends, open_below=True, open_above=True)} for ends in ((lower, middle), (middle, upper))
+    ]

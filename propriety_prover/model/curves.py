@@ -1,0 +1,78 @@
+"""A residual c + sum a_k g_k that is linear in some scalars a, its amplitudes, while c and g hold other unknowns.
+
+On p rows, the p amplitudes map to the residuals with the Jacobian det g. On p + 1 rows, the cofactors w of g give a
+combination sum w r = sum w c of the residuals that is free of the amplitudes, so the largest residual is at least
+|sum w c| / sum |w|.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations, islice
+
+import sympy as sp
+
+from ..maths.polynomials import affine_in
+from ..maths.rows import Rows
+from ..maths.terms import mentions
+from .cells import Gap, stay_apart
+from .model import Model
+
+MOST_AMPLITUDES = 3
+MOST_SUBSETS = 10  # of the rows
+
+
+@dataclass(frozen=True)
+class Curve:
+    model: Model
+    rows: Rows
+    slopes: tuple[sp.Expr, ...]
+    offset: sp.Expr
+
+    @staticmethod
+    def of(model: Model, rows: Rows, residual: sp.Expr, amplitudes: Sequence[str]) -> "Curve | None":
+        """None unless the residual is linear in the amplitudes together."""
+        if len(set(amplitudes)) < len(amplitudes) or len(amplitudes) > MOST_AMPLITUDES:
+            return None
+        slopes = []
+        for variable in (model.unknowns[name] for name in amplitudes):
+            form = affine_in(residual, variable.symbol) if variable.is_plain and not variable.shape else None
+            if form is None or mentions(form[0], amplitudes):
+                return None
+            slope, residual = form
+            slopes.append(slope)
+        return Curve(model, rows, tuple(slopes), residual)
+
+    def minors(self, chosen: Sequence[int]) -> list[sp.Expr]:
+        """det g, on sets of p of the chosen rows."""
+        subsets = islice(combinations(chosen, len(self.slopes)), MOST_SUBSETS)
+        return [_determinant([self._design(row) for row in subset]) for subset in subsets]
+
+    def misses(self, chosen: Sequence[int]) -> bool:
+        """Whether the largest residual on the chosen rows stays above some d > 0."""
+        if self.rows.rounded_in(sp.Tuple(self.offset, *self.slopes)):
+            return False
+        subsets = islice(combinations(chosen, len(self.slopes) + 1), MOST_SUBSETS)
+        gaps = [gap for subset in subsets if (gap := self._gap(subset)) is not None]
+        return self.model.remembered((Curve.misses, *gaps), lambda: stay_apart(self.model, gaps))
+
+    def _design(self, row: int) -> list[sp.Expr]:
+        return [self.rows.at(slope, int(row)) for slope in self.slopes]
+
+    def _gap(self, subset: Sequence[int]) -> Gap | None:
+        """The cofactors are divided by the last, so that a factor that they share cancels."""
+        design = [self._design(row) for row in subset]
+        cofactors = [(-1) ** k * _determinant(design[:k] + design[k + 1 :]) for k in range(len(subset))]
+        if (last := cofactors[-1]) == 0:
+            return None
+        weights = [cofactor / last for cofactor in cofactors]
+        total = sp.Add(*(w * self.rows.at(self.offset, int(row)) for w, row in zip(weights, subset, strict=True)))
+        gap = total / sp.Add(*(sp.Abs(weight, evaluate=False) for weight in weights))
+        return None if gap.has(sp.nan, sp.zoo) else Gap(gap, last)
+
+
+def _determinant(matrix: list[list[sp.Expr]]) -> sp.Expr:
+    """By its first column, with nothing multiplied out."""
+    if not matrix:
+        return sp.S.One
+    rests = [row[1:] for row in matrix]
+    return sp.Add(*((-1) ** k * row[0] * _determinant(rests[:k] + rests[k + 1 :]) for k, row in enumerate(matrix)))

@@ -1,0 +1,34 @@
+"""The amplitudes of a curve."""
+
+from ....proof.tree import Step
+from ....rules.domain.amplitudes import Amplitudes
+from ...document import Blocks, Equation, Math, Series, Text, Title
+from ..bounds.phrases import ceilings, named, times_constant, what_is_left
+
+
+def explain(step: Step) -> Blocks:
+    found: Amplitudes = step.inference.findings
+    amplitudes, count = Series(found.variables), len(found.variables)
+    yield Title(Text("Integrating out @x", x=amplitudes))
+    yield Text(
+        "Fix the other parameters. The residual of @factor is linear in @x, with the @slope @slopes, and each row "
+        "integrates over its residual to at most $@mass$. So @any integrate@s over @x to at most the product of those "
+        r"bounds, divided by the absolute determinant of @their design. Let $\mathsf{D}$ be the sum of these "
+        "determinants over the choices from rows @rows. We take the choice with the largest, which is at least a "
+        r"constant times $\mathsf{D}$.",
+        factor=named(found.factor),
+        x=amplitudes,
+        slope="coefficient" if count == 1 else "coefficients",
+        slopes=Series(found.slopes),
+        mass=times_constant(found.mass),
+        any="any one row" if count == 1 else f"any {count} rows",
+        s="s" if count == 1 else "",
+        their="its" if count == 1 else "their",
+        rows=Series(sorted(row + 1 for row in found.rows)),
+    )
+    if found.is_apart:
+        yield Text(r"Interval arithmetic on a finite cover of the other parameters keeps $\mathsf{D}$ away from $0$.")
+    else:
+        yield Equation(Math(r"\mathsf{D}"), "=", found.volume)
+    yield from ceilings(Text("On every other row, for all values of @free", free=amplitudes), found.ceilings)
+    yield from what_is_left(step)

@@ -1,0 +1,67 @@
+"""Finds the amplitudes of a nonlinear curve, and a few rows that spread over it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import sympy as sp
+
+from ...maths.rows import Rows
+from ...model.cells import MOST_UNKNOWNS
+from ...model.curves import Curve
+from ...model.facts import is_short
+from ...model.model import Model
+from ...model.roots import inner_point
+from ...proof.inference import Witness
+from ...rules.bounds.shapes import shape_of
+from ..bounds.priors import laws_of
+
+SPREAD = (0, 1, 0.5, 0.25, 0.75)  # of the rows that are chosen, in the order of the curve
+
+
+def witnesses(goal: Model) -> Iterator[Witness]:
+    """The amplitudes that lack a proper prior."""
+    for position, factor in enumerate(goal.factors):
+        shape, rows = shape_of(factor), goal.rows(factor.plate)
+        if shape is None or rows is None or not _is_curve(goal, shape.residual):
+            continue
+        proper = laws_of(goal, goal.variables)
+        names = amplitudes_in(goal, shape.residual, sorted(goal.unknowns_in(shape.residual) - proper.keys()))
+        curve = Curve.of(goal, rows, shape.residual, names)
+        if curve is not None and goal.unknowns_in(sp.Tuple(*curve.slopes)):
+            yield {"factor": position, "amplitudes": names, "rows": _spread_rows(curve, sp.Tuple(*curve.slopes))}
+
+
+def misfits(goal: Model, rows: Rows, residual: sp.Expr) -> Iterator[Witness]:
+    if not _is_curve(goal, residual):
+        return
+    names, unknowns = amplitudes_in(goal, residual), goal.unknowns_in(residual)
+    curve = Curve.of(goal, rows, residual, names)
+    if curve is not None and 0 < len(unknowns) - len(names) <= MOST_UNKNOWNS:
+        chosen = _spread_rows(curve, residual)
+        if len(chosen) > len(unknowns) and curve.misses(chosen):
+            yield {"curve": chosen, "amplitudes": names}
+
+
+def _is_curve(goal: Model, residual: sp.Expr) -> bool:
+    names = goal.unknowns_in(residual)
+    return len(names) > 1 and not any(goal.unknowns[name].shape for name in names) and is_short(residual)
+
+
+def amplitudes_in(goal: Model, residual: sp.Expr, among: list[str] | None = None) -> list[str]:
+    """As many scalars as a greedy choice finds, in which the residual is linear together."""
+    chosen: list[str] = []
+    for name in sorted(goal.unknowns_in(residual)) if among is None else among:
+        if Curve.of(goal, Rows({}, goal.arrays), residual, [*chosen, name]) is not None:
+            chosen.append(name)
+    return chosen
+
+
+def _spread_rows(curve: Curve, terms: sp.Basic) -> list[int]:
+    """Distinct rows, by the size of the design at one point: the largest first, then the least, then between."""
+    firsts = curve.rows.classes(terms)[0]
+    scalars = (variable for variable in curve.model.variables if not variable.shape)
+    point = {v.symbol: inner_point(v.domain.lower, v.domain.upper) for v in scalars}
+    size = sp.Add(*(slope.xreplace(point) ** 2 for slope in curve.slopes))
+    if curve.rows.knows(size) and not size.has(sp.nan, sp.zoo):
+        firsts = firsts[np.argsort(-curve.rows.take(firsts).floats(size), kind="stable")]
+    return list(dict.fromkeys(int(firsts[round(share * (len(firsts) - 1))]) for share in SPREAD)) if len(firsts) else []
