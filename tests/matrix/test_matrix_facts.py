@@ -8,7 +8,7 @@ from helpers import model_of
 from propriety_prover.maths.arrays import Array
 from propriety_prover.maths.functions import Grid
 from propriety_prover.model.facts import Facts
-from propriety_prover.model.matrices import known_spectrum
+from propriety_prover.model.spectra import known_spectrum
 from propriety_prover.model.model import Model
 from propriety_prover.model.quantities import Known
 

@@ -22,7 +22,7 @@ class Normal:
     """`matrix` is the covariance, the precision or a factor of the covariance, as the family says."""
 
     factor: Factor
-    family: str
+    law: Law
     outcome: Grid
     mean: Grid
     matrix: Grid
@@ -32,7 +32,7 @@ class Normal:
         law = factor.law
         if law is None or law.family not in FAMILIES or law.jacobian != 1:
             raise Declined("The factor is not a multivariate normal law.")
-        return Normal(factor, law.family, law.outcome, *law.arguments)
+        return Normal(factor, law, law.outcome, *law.arguments)
 
     @property
     def size(self) -> int:
@@ -55,9 +55,9 @@ class Normal:
 
 def variances_of(goal: Model, normal: Normal) -> list[sp.Expr]:
     """The diagonal of the covariance, or nothing if it cannot be read off the matrix."""
-    if normal.family == "MvNormalPrec" or (matrix := written(goal, normal.matrix)) is None:
+    if normal.law.family == "MvNormalPrec" or (matrix := written(goal, normal.matrix)) is None:
         return []
-    covariance = matrix * matrix.T if normal.family == "MvNormalCholesky" else matrix
+    covariance = matrix * matrix.T if normal.law.family == "MvNormalCholesky" else matrix
     return [with_unit_rows(goal, variance) for variance in covariance.diagonal()]
 
 
@@ -72,7 +72,7 @@ class PowerPrior:
 
 def power_prior(goal: Model, normal: Normal) -> PowerPrior | None:
     """If the matrix is a variable that enters nothing else but powers of its determinant."""
-    if normal.family == "MvNormalCholesky" or whole_manifold(goal, normal.matrix) != "covariance":
+    if normal.law.family == "MvNormalCholesky" or whole_manifold(goal, normal.matrix) != "covariance":
         return None
     variable = goal.unknowns[name_of(normal.matrix.args[0])]
     if len(variable.shape) != 2 or mentions(sp.Tuple(normal.outcome, normal.mean), [variable.name]):
@@ -90,4 +90,4 @@ def power_prior(goal: Model, normal: Normal) -> PowerPrior | None:
                 return None
     # Inverting a matrix of size K has the Jacobian det^-(K + 1).
     inverted = -power - variable.shape[0] - 1
-    return PowerPrior(variable, tuple(others), power if normal.family == "MvNormal" else inverted)
+    return PowerPrior(variable, tuple(others), power if normal.law.family == "MvNormal" else inverted)

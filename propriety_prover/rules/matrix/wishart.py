@@ -8,7 +8,7 @@ is finite exactly if c > -1 and n - p > 2K + 2c.
 The witness names the "factor" of the vectors, and that of the "noise" if there is any.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sympy as sp
 
@@ -84,7 +84,7 @@ def _flat_mean(goal: Model, normal: Normal) -> list[Variable]:
 def _require_noise(goal: Model, vectors: Quantity, factor: Factor) -> None:
     noise = Normal.of(factor)
     require(_is_free(vectors) and goal.unknowns_in(factor) == {vectors.name}, "The noise is not known.")
-    as_outcome = Normal(factor, noise.family, noise.mean, noise.outcome, noise.matrix)
+    as_outcome = replace(noise, outcome=noise.mean, mean=noise.outcome)
     require(_whole(goal, as_outcome) == vectors and len(factor.plate) == 1, "The noise is not about the vectors.")
     is_known = not goal.unknowns_in(sp.Tuple(noise.outcome, noise.matrix))
     require(is_known and is_definite(Facts.of(goal, factor.plate), noise.matrix), "The noise is not known.")

@@ -1,0 +1,17 @@
+"""Noise that is split off a covariance."""
+
+from ....proof.tree import Step
+from ....rules.matrix.nugget import Findings
+from ...document import Blocks, ShowKernel, Text, Title
+
+
+def explain(step: Step) -> Blocks:
+    found: Findings = step.inference.findings
+    yield Title(Text("Splitting off independent noise"))
+    yield Text(
+        "Every eigenvalue of the covariance exceeds $@v$. So the observations are a latent normal vector @f plus "
+        "independent noise of that variance, and the integral is that of",
+        v=found.variance,
+        f=found.latent,
+    )
+    yield ShowKernel(step.inference.subgoals[0])
