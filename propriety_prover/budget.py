@@ -2,11 +2,14 @@
 
 import ctypes
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import TypeVar
 
 TIMEOUT = 60.0
 REMINDER_SECONDS = 0.2
+
+T = TypeVar("T")
 
 
 class OutOfTime(BaseException):
@@ -38,3 +41,10 @@ def time_budget(seconds: float) -> Iterator[None]:
                 finished.set()
         finally:
             finished.set()
+
+
+def within(seconds: float, work: Callable[[], T], otherwise: T) -> T:
+    if seconds > 0:
+        with suppress(OutOfTime), time_budget(seconds):
+            return work()
+    return otherwise

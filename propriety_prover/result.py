@@ -1,14 +1,18 @@
 """What `prove` gives back. The verdict is ready; everything else is worked out when it is first asked for."""
 
 import os
-from collections.abc import Callable, Mapping
+import time
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
+
+import sympy as sp
 
 from . import render
-from .budget import OutOfTime, time_budget
+from .budget import within
 from .proof.summary import summary
 from .proof.verdict import Decision
 from .readers.inputs import Inputs
@@ -18,7 +22,7 @@ if TYPE_CHECKING:
     from .advice.moments import Moments
     from .numerics.findings import CrossCheck, Hint
 
-T = TypeVar("T")
+MOST_MOMENTS, MOST_VALUES_FOR_MOMENTS = 12, 300_000  # parameters, and data values times parameters
 
 
 class Result:
@@ -26,6 +30,7 @@ class Result:
 
     def __init__(self, decision: Decision, inputs: Inputs | None, timeout: float) -> None:
         self.decision, self.inputs, self.timeout = decision, inputs, timeout
+        self._moments: dict[str, Moments] = {}
 
     @property
     def verdict(self) -> str:
@@ -71,7 +76,7 @@ class Result:
         from .numerics import cross_check
         from .numerics.findings import CrossCheck
 
-        checks = self._in_time(lambda: cross_check(self.decision.proof), CrossCheck())
+        checks = within(self.timeout, lambda: cross_check(self.decision.proof), CrossCheck())
         if checks.contradictions:
             subjects = "; ".join(check.subject for check in checks.contradictions)
             obstacle = (
@@ -83,20 +88,27 @@ class Result:
     @cached_property
     def moments(self) -> "dict[str, Moments]":
         """For each parameter of a proper posterior, which moments exist."""
-        from .advice.moments import Moments, moments
+        return {one.parameter: one for one in self._each_moments()}
 
-        if self.verdict not in ("proper", "conditional"):
-            return {}
-        found = {variable.name: Moments(variable.name) for variable in self.decision.model.variables}
-        self._in_time(lambda: found.update((one.parameter, one) for one in moments(self.decision)), None)
-        return found
+    def _each_moments(self) -> "Iterator[Moments]":
+        """They share one time budget, and each is worked out once."""
+        from .advice.moments import Moments, moments_of
+
+        if self.verdict not in ("proper", "conditional") or self.decision.proper_if is sp.false:
+            return
+        deadline = time.monotonic() + self.timeout
+        for variable in self.decision.model.variables:
+            if variable.name not in self._moments:
+                work, seconds = partial(moments_of, self.decision, variable), deadline - time.monotonic()
+                self._moments[variable.name] = within(seconds, work, Moments(variable.name))
+            yield self._moments[variable.name]
 
     def mends(self, bounds: Mapping[str, tuple[Any, Any]] | None = None) -> "list[Mend]":
         """Changes of the fewest priors that make the posterior proper. `bounds` says where you believe one lies."""
         from .advice.mend import mends
 
         found: list[Mend] = []
-        self._in_time(lambda: found.extend(mends(self.decision, self.inputs, bounds or {})), None)
+        within(self.timeout, lambda: found.extend(mends(self.decision, self.inputs, bounds or {})), None)
         return found
 
     @cached_property
@@ -105,7 +117,7 @@ class Result:
         from .advice.priors import kind_of_priors
 
         may_omit = self.inputs is not None and self.inputs.language == "stan"
-        return self._in_time(lambda: kind_of_priors(self.decision.model, may_omit), "not settled")
+        return within(self.timeout, lambda: kind_of_priors(self.decision.model, may_omit), "not settled")
 
     @cached_property
     def evidence(self) -> tuple[str, ...]:
@@ -114,14 +126,21 @@ class Result:
 
         if self.verdict != "undecided":
             return ()
-        hints: list[Hint] = self._in_time(lambda: list(evidence(self.decision.model)), [])
+        hints: list[Hint] = within(self.timeout, lambda: list(evidence(self.decision.model)), [])
         return tuple(str(hint) for hint in hints if hint.suggests_divergence)
 
     @cached_property
     def report(self) -> "render.Report":
         checks = self.cross_check
-        table = [render.Moment(m.parameter, m.finite_below, m.finite_at_bound) for m in self.moments.values()]
-        return render.Report(self.explained, checks, tuple(table))
+        return render.Report(self.explained, checks, tuple(self._quick_moments()))
+
+    def _quick_moments(self) -> "Iterator[Moments]":
+        """Each costs as much as the verdict, and an undecided one far more, so a written proof asks for only some."""
+        values = sum(array.nearest.size for array in self.decision.model.arrays.values())
+        for one in islice(self._each_moments(), min(MOST_MOMENTS, MOST_VALUES_FOR_MOMENTS // max(values, 1))):
+            yield one
+            if one.finite_below is None:
+                return
 
     @property
     def explained(self) -> Decision:
@@ -130,13 +149,6 @@ class Result:
             return self.decision
         hints = (f"Evidence only: {hint}" for hint in self.evidence)
         return replace(self.decision, obstacles=(*self.decision.obstacles, *hints))
-
-    def _in_time(self, work: Callable[[], T], otherwise: T) -> T:
-        try:
-            with time_budget(self.timeout):
-                return work()
-        except OutOfTime:
-            return otherwise
 
     def __str__(self) -> str:
         return render.to_text(self.explained)

@@ -1,7 +1,6 @@
 """Which posterior moments exist. E|x|^j is finite exactly when the kernel times |x|^j is integrable, so the prover is
 asked about that kernel with a symbolic order j."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
@@ -11,7 +10,6 @@ import sympy as sp
 from ..maths.polynomials import affine_in
 from ..maths.terms import fresh_name
 from ..model.factors import Factor
-from ..model.model import Model
 from ..model.quantities import POSITIVE, Known, Variable
 from ..proof.summary import readable
 from ..proof.verdict import Decision
@@ -38,13 +36,22 @@ class Moments:
     def finite_below(self) -> sp.Expr | None:
         return self.at_least if self.at_least == self.at_most else None
 
+    @property
+    def is_generic(self) -> bool:
+        """Whether some data may be left out, even where the posterior is proper for all."""
+        return any(decision.scope == "almost_all_data" for decision in self.decisions)
+
     def to_dict(self) -> dict[str, Any]:
+        scope = {"scope": "almost_all_data"} if self.is_generic else {}
         if self.finite_below is not None:
-            return {"finite_below": readable(self.finite_below), "finite_at_bound": self.finite_at_bound}
+            return {"finite_below": readable(self.finite_below), "finite_at_bound": self.finite_at_bound} | scope
         bounds = {"at_least": readable(self.at_least), "at_most": readable(self.at_most)}
-        return {"finite_below": None, "finite_at_bound": None} | bounds
+        return {"finite_below": None, "finite_at_bound": None} | bounds | scope
 
     def __str__(self) -> str:
+        return self._orders_text() + ", for almost all data" * self.is_generic
+
+    def _orders_text(self) -> str:
         order = self.finite_below
         if order is None:
             below = [f"finite below order {self.at_least}"] if self.at_least != 0 else []
@@ -53,41 +60,41 @@ class Moments:
         if order == sp.oo:
             return "all moments exist"
         words = f"moments exist {'up to' if self.finite_at_bound else 'below'} order {order}"
-        lacks = (name for k, name in ((1, "mean"), (2, "variance")) if order.is_number and not self._reaches(k))
+        lacks = (name for k, name in ((1, "mean"), (2, "variance")) if self.is_finite(k) is False)
         return f"{words}: no {lacking}" if (lacking := next(lacks, None)) else words
 
-    def _reaches(self, order: int) -> bool:
-        return bool(self.at_least > order or (self.at_least == order and self.finite_at_bound is not False))
+    def is_finite(self, order: int) -> bool | None:
+        if self.finite_below == order:
+            return self.finite_at_bound
+        if (self.at_least > order) is sp.true:
+            return True
+        return False if (self.at_most < order) is sp.true else None
 
 
-def moments(decision: Decision) -> Iterator[Moments]:
-    """Of a proper posterior, or of a conditional one under its condition."""
-    if decision.proper_if is sp.false:
-        return
-    model = decision.model
-    if decision.verdict == "conditional":
-        model = replace(model, assumptions=(*model.assumptions, *sp.And.make_args(decision.proper_if)))
-    for variable in model.variables:
-        if variable.domain.lower != -sp.oo and variable.domain.upper != sp.oo:
-            yield Moments(variable.name, at_least=sp.oo)
-        else:
-            yield _worst(variable.name, [_of_size(model, variable, size) for size in _sizes(variable)])
+def moments_of(decision: Decision, variable: Variable) -> Moments:
+    """In a proper posterior, or in a conditional one under its condition."""
+    if variable.domain.lower != -sp.oo and variable.domain.upper != sp.oo:
+        return Moments(variable.name, at_least=sp.oo)
+    total = abs(variable.entry(*(limit.symbol for limit in variable.plate)))
+    together = _of_size(decision, variable, sp.Sum(total, *variable.plate) if variable.shape else total)
+    if together.finite_below is not None or not (variable.size.is_Integer and 1 < variable.size <= MOST_ENTRIES):
+        return together
+    entries = []
+    for at in product(*(range(1, size + 1) for size in variable.shape)):
+        entries.append(_of_size(decision, variable, abs(variable.entry(*at))))
+        if entries[-1].finite_below is None:
+            return together
+    return _worst(entries)
 
 
-def _sizes(variable: Variable) -> list[sp.Expr]:
-    """Terms whose moments are those of the worst entry."""
-    if variable.size.is_Integer and variable.size <= MOST_ENTRIES:
-        return [abs(variable.entry(*at)) for at in product(*(range(1, size + 1) for size in variable.shape))]
-    return [sp.Sum(abs(variable.entry(*(limit.symbol for limit in variable.plate))), *variable.plate)]
-
-
-def _of_size(model: Model, variable: Variable, size: sp.Expr) -> Moments:
+def _of_size(proper: Decision, variable: Variable, size: sp.Expr) -> Moments:
+    model = proper.model
+    if proper.verdict == "conditional":
+        model = replace(model, assumptions=(*model.assumptions, *sp.And.make_args(proper.proper_if)))
     order = Known(fresh_name("j" if "j" not in model.names else "k", model.names), domain=POSITIVE, is_data=False)
     j = order.symbol
     tilted = replace(model.changed(factors=[Factor(size**j)], knowns=[order]), title=f"The moments of {variable.name}")
-    decision = decide(tilted, EFFORT)
-    if any(step.inference.is_almost_sure for step in decision.proof.walk()):
-        return Moments(variable.name)
+    decision = decide(tilted, EFFORT, first=[step.rule for step in proper.proof.walk()])
     finite, infinite = decision.proper_if, decision.improper_if
     orders = _thresholds(finite, j) + _thresholds(infinite, j)
     below = [k for k in (sp.oo, *orders) if tilted.implies(sp.Implies(_under(j, k), finite))]
@@ -116,9 +123,10 @@ def _thresholds(condition: sp.Basic, j: sp.Symbol) -> list[sp.Expr]:
     return [*roots, sp.Min(*roots)] if roots else []
 
 
-def _worst(name: str, entries: list[Moments]) -> Moments:
-    at_least, at_most = sp.Min(sp.oo, *(e.at_least for e in entries)), sp.Min(sp.oo, *(e.at_most for e in entries))
-    worst = [entry for entry in entries if entry.at_least == at_least]
-    answers = {entry.finite_at_bound for entry in worst}
-    at_bound = False if False in answers else True if answers == {True} else None
-    return Moments(name, at_least, at_most, at_bound, worst[0].decisions if worst else ())
+def _worst(entries: list[Moments]) -> Moments:
+    """Of entries whose orders are all known."""
+    least = sp.Min(*(entry.at_least for entry in entries))
+    answers = {entry.finite_at_bound for entry in entries if entry.at_least == least}
+    at_bound = False if False in answers else True if answers == {True} and least.is_number else None
+    proofs = tuple(decision for entry in entries for decision in entry.decisions)
+    return Moments(entries[0].parameter, least, least, at_bound, proofs)

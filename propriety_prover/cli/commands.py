@@ -21,6 +21,8 @@ from . import survey
 from .jobs import Job, jobs
 from .status import BAD_INPUT, OPEN, PROPER, status_of, worst
 
+NO_MEND = "No mend was found that can be proved. With --bounds for the parameters at fault, uniform priors are tried."
+
 
 def check(options: Namespace) -> int:
     found = []
@@ -88,7 +90,7 @@ def mend(options: Namespace) -> int:
         offers = [f"\nMend {number}: {one}" for number, one in enumerate(mends, 1)]
         if options.output and mends:
             offers.append(_saved(options, *(one.report for one in mends)))
-        nothing = "There is nothing to mend." if result.verdict == "proper" else "No mend was found that can be proved."
+        nothing = "There is nothing to mend." if result.verdict == "proper" else NO_MEND
         status = PROPER if mends else status_of(result.verdict)
         return {"mends": [one.to_dict() for one in mends]}, "\n".join(offers) or nothing, status
 

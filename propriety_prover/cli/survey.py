@@ -41,7 +41,8 @@ def _entry(job: Job, as_json: bool, with_priors: bool) -> Entry:
         return Entry("error", json_line(job, {"error": error.one_line}) if as_json else str(error))
     if as_json:
         return Entry(result.verdict, json_line(job, result.to_dict()))
-    return Entry(result.verdict, render.to_text(result.explained, job.heading), result.priors if with_priors else "")
+    text = render.to_text(result.explained, job.heading, is_advising=not with_priors)
+    return Entry(result.verdict, text, result.priors if with_priors else "")
 
 
 def json_line(job: Job, report: dict[str, object]) -> str:

@@ -1,6 +1,7 @@
 """Holds each step of a proof against numbers measured from the kernel of that step's own goal."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -15,7 +16,7 @@ from .findings import Check, Constant, CrossCheck, Curve
 from .instances import Instance, instance_for
 from .marginals import check_marginal, total
 from .masses import check_mass
-from .slices import check_finite_slices, check_infinite_slices
+from .slices import check_finite_slices, check_infinite_slices, checks_over_locations
 from .slopes import check_slope
 
 BUDGET = 2e8  # operations on floats, for a whole proof
@@ -73,7 +74,7 @@ class _Checker:
                         yield from self.relevant(child)
 
     def checks(self, step: Step) -> list[Check]:
-        return [replace(check, step=step) for check in (*self._marginal(step), *self._slopes(step), *self._mass(step))]
+        return [*self._marginal(step), *self._slopes(step), *self._mass(step)]
 
     def _marginal(self, step: Step) -> Iterator[Check]:
         inference = step.inference
@@ -111,7 +112,13 @@ class _Checker:
         """Where no rate was measured. A proof for almost all data says nothing sure of the data given."""
         if not proof.goal.variables or any(step.inference.is_almost_sure for step in proof.walk()):
             return []
-        return [(check_finite_slices if is_finite else check_infinite_slices)(self.kernel(proof.goal))]
+        checks: list[Check] = []
+        with suppress(Unmeasurable):
+            checks.extend(checks_over_locations(self.kernel(proof.goal), is_finite))
+        covered = {name.partition("[")[0] for check in checks for name in check.variables}
+        if not (covered == set(proof.goal.unknowns) if is_finite else covered):
+            checks.append((check_finite_slices if is_finite else check_infinite_slices)(self.kernel(proof.goal)))
+        return checks
 
     def constant(self, proof: Proof) -> Constant | None:
         """From the last goal that measured ratios lead to and that can be integrated."""

@@ -45,6 +45,7 @@ class FactorRows(NamedTuple):
     scope: Scope
     logs: np.ndarray
     magnitudes: Any
+    is_outside: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -122,15 +123,21 @@ class Kernel:
                 logs = np.where(sign >= 0, logs, np.nan)
             if not np.all(holds := reduce(np.logical_and, map(scope.holds, factor.support), True)):
                 logs = np.where(holds, logs, -np.inf)
-            return FactorRows(scope, scope.spread(logs, 0), scope.spread(magnitudes, 0))
+            return FactorRows(
+                scope, scope.spread(logs, 0), scope.spread(magnitudes, 0), scope.spread(np.logical_not(holds), False)
+            )
 
     def log(self, points: Points, factors: Iterable[Factor] | None = None) -> np.ndarray:
         """One value for each point of the batch: of the whole kernel, or of some of its factors."""
         logs = magnitudes = np.zeros(1, dtype=int)
+        is_outside = np.zeros(1, dtype=bool)
         with np.errstate(all="ignore"):
             for factor in self.model.factors if factors is None else factors:
                 rows, axes = self.rows(factor, points), tuple(range(len(factor.plate)))
                 logs, magnitudes = logs + rows.logs.sum(axis=axes), magnitudes + rows.magnitudes.sum(axis=axes)
+                is_outside = is_outside | rows.is_outside.any(axis=axes)
+            if np.any(is_outside):  # where another factor may well be undefined
+                logs = np.where(is_outside, -np.inf, logs)
             return without_noise(logs, magnitudes) if self.arithmetic is FLOATS else logs
 
 

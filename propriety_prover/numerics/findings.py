@@ -6,13 +6,12 @@ from typing import Literal
 
 import sympy as sp
 
-from ..proof.tree import Step
-
 Outcome = Literal["agrees", "contradicts", "could not check"]
 
 # slope: the power of L in the mass along a path. mass: whether the mass in growing windows settles.
-# marginal: a kernel against quadrature of the kernel before it.
-Kind = Literal["slope", "mass", "slices", "marginal"]
+# slices: its trend along single unknowns. marginal: a kernel against quadrature of the kernel before it.
+# peak: whether the kernel has one in the locations. tails: the trend along a scale, with the locations integrated out.
+Kind = Literal["slope", "mass", "slices", "marginal", "peak", "tails"]
 
 
 @dataclass(frozen=True)
@@ -31,11 +30,11 @@ class Curve:
 
 @dataclass(frozen=True)
 class Check:
-    """One row of the table. `subject` says in plain words what was compared, and `note` how, or why not.
+    """One row of the table. `subject` says in plain words what was compared, and `note` what was seen, or why not.
 
-    A slope has the proved power of L and the measured one, either of which may be infinite. A mass has "finite" or
-    "infinite", and the share of the mass that the last window added. A marginal has 0 and the largest relative
-    difference. `path` is the path of a slope, and `variables` are those that move or are integrated.
+    A slope has the proved power of L and the measured one, either of which may be infinite. A marginal has the largest
+    relative difference. The others have "finite" or "infinite". `path` is the path of a slope, and `variables` are
+    those that move or are integrated.
     """
 
     kind: Kind
@@ -46,15 +45,7 @@ class Check:
     note: str = ""
     variables: tuple[str, ...] = ()
     path: Mapping[sp.Basic, sp.Expr] = field(default_factory=dict)
-    step: Step | None = field(default=None, compare=False, repr=False)
-
-    @property
-    def measured_text(self) -> str:
-        if self.measured is None:
-            return ""
-        if self.kind == "slope":
-            return f"{round(self.measured, 3) + 0:.3f}" if abs(self.measured) < 1e4 else f"{self.measured:.1e}"
-        return f"{self.measured:.0e}" if self.measured else "0"
+    is_approximate: bool = False
 
 
 @dataclass(frozen=True)

@@ -57,35 +57,35 @@ def _terms(value: Any) -> dict[tuple[int, ...], Any]:
 
 
 def is_gaussian(model: Model, names: Collection[str]) -> bool:
-    if not all(_is_on_the_line(model, name) for name in names):
+    if not all(is_on_the_line(model, name) for name in names):
         return False
     return all(
         not any(mentions(condition, names) for condition in factor.support)
         and all(
-            not mentions(base, names) and _degree(exponent, names) <= (2 if base is sp.E else 0)
+            not mentions(base, names) and degree(exponent, names) <= (2 if base is sp.E else 0)
             for base, exponent in powers(factor.kernel)
         )
         for factor in model.factors_on(*names)
     )
 
 
-def _is_on_the_line(model: Model, name: str) -> bool:
+def is_on_the_line(model: Model, name: str) -> bool:
     variable = model.unknowns[name]
     return variable.is_plain and (variable.domain.lower, variable.domain.upper) == (-sp.oo, sp.oo)
 
 
-def _degree(term: sp.Basic, names: Collection[str]) -> float:
+def degree(term: sp.Basic, names: Collection[str]) -> float:
     if not mentions(term, names):
         return 0
     if isinstance(term, sp.Symbol | sp.Indexed):
         return 1
     if isinstance(term, sp.Add | sp.Mul):
-        return (max if term.is_Add else sum)(_degree(argument, names) for argument in term.args)
+        return (max if term.is_Add else sum)(degree(argument, names) for argument in term.args)
     if isinstance(term, sp.Pow) and term.exp.is_Integer and term.exp > 0:
-        return int(term.exp) * _degree(term.base, names)
+        return int(term.exp) * degree(term.base, names)
     if isinstance(term, sp.Piecewise) and not any(mentions(condition, names) for _, condition in term.args):
-        return max(_degree(piece, names) for piece, _ in term.args)
-    return _degree(term.function, names) if isinstance(term, sp.Sum) else math.inf
+        return max(degree(piece, names) for piece, _ in term.args)
+    return degree(term.function, names) if isinstance(term, sp.Sum) else math.inf
 
 
 def log_gaussian_integral(kernel: Kernel, point: Points, entries: Sequence[Entry]) -> Any:

@@ -36,10 +36,7 @@ class Instance:
         if not names_in(term):
             return term
         arrays = self.arrays_of(goal)
-        ranks = {
-            rank: sp.Integer(np.linalg.matrix_rank(np.column_stack([arrays[name_of(m)].nearest for m in rank.args])))
-            for rank in term.atoms(Rank)
-        }
+        ranks = {rank: _rank(rank, arrays) for rank in term.atoms(Rank)}
         return written_out(term.xreplace(ranks), arrays)
 
     def holds(self, condition: sp.Basic, goal: Model) -> bool:
@@ -47,6 +44,12 @@ class Instance:
 
     def stated(self) -> dict[str, object]:
         return {name: _stated(array) for name, array in self.arrays.items()}
+
+
+def _rank(rank: Rank, arrays: Mapping[str, Array]) -> sp.Integer:
+    columns = [arrays[name_of(matrix)].nearest for matrix in rank.args if matrix != 1]
+    ones = [np.ones(len(columns[0]))] * (sp.S.One in rank.args)
+    return sp.Integer(np.linalg.matrix_rank(np.column_stack([*ones, *columns])))
 
 
 def _stated(array: Array) -> object:

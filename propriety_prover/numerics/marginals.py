@@ -24,7 +24,6 @@ class Ratios(NamedTuple):
 
     logs: np.ndarray
     error: float
-    method: str
 
     @property
     def spread(self) -> float:
@@ -51,22 +50,18 @@ def check_marginal(before: Kernel, after: Kernel) -> tuple[Check, Constant | Non
     """Also the constant by which the integral of `before` exceeds that of `after`, if they agree."""
     gone = tuple(name for name in before.model.unknowns if name not in after.model.unknowns)
     subject = f"integral over {', '.join(gone)}" if gone else "rewritten kernel"
-    check = Check("marginal", subject, "could not check", "0", variables=gone)
+    check = Check("marginal", subject, "could not check", variables=gone)
     try:
         ratios = _ratios(before, after, gone)
     except Unmeasurable as reason:
         return replace(check, note=str(reason)), None
-    count, spread = len(ratios.logs), ratios.spread
-    if count == 1:
-        note = f"{ratios.method}; finite, as proved"
-    else:
-        note = f"{ratios.method}, at {count} points, up to a constant"
-    check = replace(check, measured=spread, note=note)
+    spread = ratios.spread
     if spread < 1e-6 + 10 * ratios.error:
-        return replace(check, outcome="agrees"), Constant(float(ratios.logs.mean()), ratios.error + spread)
-    return replace(
-        check, outcome="contradicts" if spread > LEAST_CONTRADICTION + 20 * ratios.error else check.outcome
-    ), None
+        constant = Constant(float(ratios.logs.mean()), ratios.error + spread)
+        return replace(check, outcome="agrees", measured=spread if len(ratios.logs) > 1 else None), constant
+    if spread > LEAST_CONTRADICTION + 20 * ratios.error:
+        return replace(check, outcome="contradicts", measured=spread), None
+    return replace(check, note="quadrature was not precise enough"), None
 
 
 def _ratios(before: Kernel, after: Kernel, gone: tuple[str, ...]) -> Ratios:
@@ -90,9 +85,7 @@ def _by_quadrature(before: Kernel, after: Kernel, points: Points, entries: list[
     logs = log - after.log(points)
     if not (np.isfinite(logs).all() and error.max() < WORST_ERROR):
         raise Unmeasurable("quadrature did not converge")
-    return Ratios(
-        logs, float(error.max() + FLOATS.noise * np.abs(log).max()), "by quadrature" if entries else "directly"
-    )
+    return Ratios(logs, float(error.max() + FLOATS.noise * np.abs(log).max()))
 
 
 def _exactly(before: Kernel, after: Kernel, points: Points, entries: list[Entry]) -> Ratios:
@@ -106,7 +99,7 @@ def _exactly(before: Kernel, after: Kernel, points: Points, entries: list[Entry]
         raise Unmeasurable("the kernel could not be evaluated")
     # The constant may be so large that floats would round its variation away, or up.
     offsets = np.array([log - logs[0] for log in logs], dtype=float)
-    return Ratios(float(logs[0]) + offsets, FLOATS.noise * abs(float(logs[0])), "by an exact Gaussian integral")
+    return Ratios(float(logs[0]) + offsets, FLOATS.noise * abs(float(logs[0])))
 
 
 def total(kernel: Kernel) -> Constant:

@@ -34,14 +34,14 @@ def check_mass(kernel: Kernel, is_finite: bool, rates: Sequence[Rate]) -> tuple[
         claim = CONVERGES if is_finite else DIVERGES
         outcomes = (Path(kernel, Rate(path, sp.S.Zero)).judge(claim)[0] for path in paths)
         check = replace(check, outcome=_of_all(outcomes) if is_finite else _of_any(outcomes, bool(rates)))
-        curves = _curves(kernel, variable.name)
+        if check.outcome == "could not check":
+            check = replace(check, note="the trends did not settle")
+        else:
+            falls = is_finite == (check.outcome == "agrees")
+            check = replace(check, note="falls off at the ends" if falls else "does not fall off")
+        return check, _curves(kernel, variable.name)
     except Unmeasurable as reason:
-        return replace(
-            check, note=str(reason) if check.outcome == "could not check" else "from the trend at the ends"
-        ), ()
-    before, last = curves[-1].y[-2:]
-    note = f"share added by widening the window from 1e{DECADES - 1} to 1e{DECADES}; judged by the trend further out"
-    return replace(check, measured=1 - 10 ** (before - last), note=note), curves
+        return replace(check, note=check.note or str(reason)), ()
 
 
 def _of_all(outcomes: Iterator[Outcome]) -> Outcome:

@@ -16,20 +16,22 @@ from ..proof.inference import Rate
 from .arithmetic import FLOATS, Unmeasurable
 from .density import Kernel
 from .evaluation import Budget
-from .findings import Check, Hint, limit_text
-from .instances import instances
+from .findings import Check, Hint, Outcome, limit_text
+from .gaussian import is_on_the_line
+from .laplace import NoPeak, log_laplace_integral
 from .marginals import typical_points
-from .trends import CONVERGES, DIVERGES, Path, towards_ends
+from .trends import CONVERGES, DIVERGES, LaplacePath, Path, towards_ends
 
 BUDGET = 1e8  # operations on floats
 SUBJECT = "mass along each unknown, with the others held"
 
 
 def evidence(model: Model) -> tuple[Hint, ...]:
-    hints: list[Hint] = []
-    if (instance := next(instances(model), None)) is None:
+    """None for symbolic quantities: what one made-up instance does says little of the user's."""
+    if model.symbolic:
         return ()
-    kernel = Kernel(model, instance.arrays_of(model), FLOATS, Budget(BUDGET))
+    hints: list[Hint] = []
+    kernel = Kernel(model, model.arrays, FLOATS, Budget(BUDGET))
     with suppress(Unmeasurable), np.errstate(all="ignore"):
         for entry, limit, path in _slices(kernel):
             with suppress(Unmeasurable):
@@ -39,28 +41,19 @@ def evidence(model: Model) -> tuple[Hint, ...]:
 
 
 def check_finite_slices(kernel: Kernel) -> Check:
-    check = Check("slices", SUBJECT, "could not check", "finite")
+    """It names the unknowns along which the mass was seen to fall at both ends."""
+    check = Check("slices", SUBJECT, "could not check", "finite", note="the trends did not settle")
     falling: list[str] = []
-    reason = "the trends did not settle"
     try:
         for entry, limit, path in _slices(kernel):
             outcome = path.judge(CONVERGES)[0]
             if outcome == "contradicts":
-                return replace(
-                    check,
-                    outcome=outcome,
-                    note=f"it does not fall as {entry} -> {limit_text(limit)}",
-                    variables=(entry,),
-                )
+                return _not_falling(check, outcome, entry, limit)
             falling += [entry] * (outcome == "agrees")
-    except Unmeasurable as failure:
-        reason = str(failure)
-    if not falling:
-        return replace(check, note=reason)
-    note = f"it falls at the {len(falling)} of {2 * len(kernel.model.variables)} ends that could be measured"
-    if len(falling) == 2 * len(kernel.model.variables):
-        note = "it falls at every end"
-    return replace(check, outcome="agrees", note=note, variables=tuple(dict.fromkeys(falling)))
+    except Unmeasurable as reason:
+        check = replace(check, note=str(reason))
+    both = tuple(entry for entry in dict.fromkeys(falling) if falling.count(entry) == 2)
+    return replace(check, outcome="agrees", note="falls off at the ends", variables=both) if both else check
 
 
 def check_infinite_slices(kernel: Kernel) -> Check:
@@ -69,15 +62,40 @@ def check_infinite_slices(kernel: Kernel) -> Check:
     try:
         for entry, limit, path in _slices(kernel):
             if DIVERGES.fits(path.first_trend()):
-                return replace(
-                    check,
-                    outcome="agrees",
-                    note=f"it does not fall as {entry} -> {limit_text(limit)}",
-                    variables=(entry,),
-                )
+                return _not_falling(check, "agrees", entry, limit)
     except Unmeasurable as reason:
         return replace(check, note=str(reason))
     return check
+
+
+def _not_falling(check: Check, outcome: Outcome, entry: str, limit: sp.Expr) -> Check:
+    return replace(check, outcome=outcome, note=f"does not fall off towards {limit_text(limit)}", variables=(entry,))
+
+
+def checks_over_locations(kernel: Kernel, is_finite: bool) -> Iterator[Check]:
+    """With every unknown on the whole line integrated out, which shows their moving together. These only agree."""
+    locations = tuple(name for name in kernel.model.unknowns if is_on_the_line(kernel.model, name))
+    proved = "finite" if is_finite else "infinite"
+    peak = Check("peak", f"mass in {', '.join(locations)}", "agrees", proved, variables=locations)
+    point = typical_points(kernel, 1)
+    try:
+        log_laplace_integral(kernel, point, kernel.entries(*locations))
+    except NoPeak:
+        yield from [] if is_finite else [replace(peak, note="has no peak")]
+        return
+    yield from [replace(peak, note="has a peak, and curves down from it")] if is_finite else []
+    for scale in (variable for variable in kernel.model.variables if variable.name not in locations):
+        entry = scale.entry(*[1] * len(scale.shape))
+        tails = Check("tails", f"mass along {entry}", "agrees", proved, variables=(str(entry),))
+        ends = towards_ends(entry, scale.domain.lower, scale.domain.upper)
+        trends = {
+            limit: LaplacePath(kernel, Rate(path, sp.S.Zero), point, locations).first_trend()
+            for limit, path in ends.items()
+        }
+        if is_finite and all(map(CONVERGES.fits, trends.values())):
+            yield replace(tails, note="falls off at the ends")
+        for limit in (limit for limit, trend in trends.items() if not is_finite and DIVERGES.fits(trend)):
+            yield _not_falling(tails, "agrees", str(entry), limit)
 
 
 def _slices(kernel: Kernel) -> Iterator[tuple[str, sp.Expr, Path]]:

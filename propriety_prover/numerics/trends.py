@@ -20,9 +20,12 @@ from .density import Entry, Kernel, Points
 from .findings import Outcome
 from .gaussian import is_gaussian, log_gaussian_integral
 from .integrals import log_integral
+from .laplace import log_laplace_integral
 
 # The first L of each stage, in decades beyond the numbers of the model.
 NEAR, FAR, BEYOND, IN_FLOATS = 8, 50, 10**18, 2
+BY_LEAST_SQUARES, BY_LAPLACE = 3, 1.5
+LAPLACE_ERROR = 0.5  # a guess, in the logarithm of the mass
 TOLERANCE = 0.02
 ROUNDING = 1e-13
 MOST_PRECISE_ROWS = 1000
@@ -36,7 +39,7 @@ _L = sp.Symbol("_L", positive=True)
 class Trend:
     """The logarithm of the mass at L = 10^decades, and at its square and its fourth power."""
 
-    decades: int
+    decades: float
     logs: tuple[Any, ...]
     error: float = 0.0
 
@@ -105,16 +108,17 @@ DIVERGES = Claim(
 
 @dataclass(frozen=True)
 class Path:
-    """A rate's path through a kernel. If it lies `around` a point, that holds all the unknowns that do not move."""
+    """A rate's path through a kernel. If it lies `around` a point, that holds the unknowns that are not `free`."""
 
     kernel: Kernel
     rate: Rate
     around: Points | None = None
+    free: tuple[str, ...] = ()
 
     @cached_property
     def integrated(self) -> list[Entry]:
         if self.around:
-            return []
+            return self.kernel.entries(*self.free)
         given = {entry for key in (*self.rate.path, *self.rate.held) for entry in self._entries(key)}
         return [entry for entry in self.kernel.entries(*self.kernel.model.unknowns) if entry not in given]
 
@@ -123,12 +127,6 @@ class Path:
         """Whether the mass can be had at any precision."""
         names = {entry.name for entry in self.integrated}
         return self.kernel.row_count <= MOST_PRECISE_ROWS and is_gaussian(self.kernel.model, names)
-
-    @property
-    def method(self) -> str:
-        if not self.integrated:
-            return "from the kernel"
-        return "from the exact Gaussian marginal" if self.is_exact else "by quadrature"
 
     def judge(self, claim: Claim) -> tuple[Outcome, Trend]:
         reach, trend = self.kernel.decades, self.first_trend()
@@ -161,7 +159,7 @@ class Path:
             return None
         return trend if trend.logs[-1] != -math.inf else None
 
-    def trend(self, decades: int, care: int = 1) -> Trend:
+    def trend(self, decades: float, care: int = 1) -> Trend:
         """With enough digits, by default, for terms of the order of L^3 to cancel at the last point."""
         measured = [self.log_mass(times * decades, FEW_DIGITS + 12 * care * decades) for times in (4, 2, 1)]
         logs, errors = zip(*measured[::-1], strict=True)
@@ -169,8 +167,8 @@ class Path:
             raise Unmeasurable("the kernel could not be evaluated so far out")
         return Trend(decades, logs, sum(errors))
 
-    def log_mass(self, decades: int, digits: int) -> tuple[Any, float]:
-        kernel = self.kernel.using(precise(digits) if self.is_exact else FLOATS)
+    def log_mass(self, decades: float, digits: float) -> tuple[Any, float]:
+        kernel = self.kernel.using(precise(int(digits)) if self.is_exact else FLOATS)
         point, log_jacobian = replace(self, kernel=kernel)._point(decades)
         if self.is_exact:
             return log_gaussian_integral(kernel, point, self.integrated) + log_jacobian, 0.0
@@ -179,9 +177,9 @@ class Path:
             raise Unmeasurable("quadrature over the other unknowns did not converge")
         return log[0] + log_jacobian, error[0]
 
-    def _point(self, decades: int) -> tuple[dict[str, np.ndarray], Any]:
+    def _point(self, decades: float) -> tuple[dict[str, np.ndarray], Any]:
         kernel, rate = self.kernel, self.rate
-        point = {name: kernel.arithmetic.array(array) for name, array in (self.around or kernel.blank()).items()}
+        point = {name: kernel.arithmetic.array(array).copy() for name, array in (self.around or kernel.blank()).items()}
         point[_L.name] = kernel.arithmetic.array(np.array([10])) ** decades
         terms = {key: term.xreplace({L: _L}) for key, term in (*rate.held.items(), *rate.path.items())}
         for key, term in terms.items():
@@ -200,6 +198,28 @@ class Path:
         if not isinstance(key, sp.Indexed):
             return self.kernel.entries(name_of(key))
         return [Entry(name_of(key), tuple(self.kernel.scope({}).positions(at).item() - 1 for at in key.indices))]
+
+
+class LaplacePath(Path):
+    """With the other unknowns integrated out by Laplace's method, which is quick however many they are."""
+
+    is_exact = False
+
+    @cached_property
+    def is_approximate(self) -> bool:
+        return not is_gaussian(self.kernel.model, {entry.name for entry in self.integrated})
+
+    def judge(self, claim: Claim) -> tuple[Outcome, Trend]:
+        trend = self.first_trend()
+        return "agrees" if claim.fits(trend) else "could not check", trend
+
+    def first_trend(self) -> Trend:
+        return self.trend(BY_LAPLACE if self.is_approximate else BY_LEAST_SQUARES)
+
+    def log_mass(self, decades: float, digits: float) -> tuple[Any, float]:
+        point, log_jacobian = self._point(decades)
+        log = log_laplace_integral(self.kernel, point, self.integrated)
+        return log + log_jacobian, LAPLACE_ERROR * self.is_approximate
 
 
 def towards_ends(symbol: sp.Expr, lower: sp.Expr, upper: sp.Expr) -> dict[sp.Expr, dict[sp.Basic, sp.Expr]]:

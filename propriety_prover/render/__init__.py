@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING, Any
 from ..model.source import InputError
 from ..proof.verdict import Decision
 from .files import write_whole
-from .report import DEFAULT, Moment, Report, Style
+from .report import DEFAULT, Report, Style
 from .text import headline, reasons, to_text
 
 if TYPE_CHECKING:
     from .outline import Document
 
 __all__ = [
-    "Moment", "Report", "Style", "save", "to_bibtex", "to_figures", "to_html", "to_latex", "to_markdown", "to_notebook",
+    "Report", "Style", "save", "to_bibtex", "to_figures", "to_html", "to_latex", "to_markdown", "to_notebook",
     "to_pdf", "to_sentence", "to_text",
 ]  # fmt: skip
 

@@ -9,6 +9,7 @@ from ..maths.terms import names_in
 from ..model.source import InputError
 from ..proof.verdict import Decision
 from . import claims
+from .abbreviations import definitions_of
 from .document import Remark, Text, Value
 from .evidence import bayes_factors, cross_check, moments
 from .formulas.notation import Notation
@@ -34,7 +35,8 @@ def appendix(reports: Sequence[Report], style: Style) -> Document:
 
 def notation_of(decision: Decision, style: Style) -> Notation:
     goals = [decision.model, *(goal for step in decision.proof.walk() for goal in step.inference.subgoals)]
-    defined = {name for goal in goals for definition in goal.definitions for name in names_in(definition.name)}
+    definitions = [*definitions_of(decision.model), *(one for goal in goals for one in goal.definitions)]
+    defined = {name for definition in definitions for name in names_in(definition.name)}
     knowns = {known.name for goal in goals for known in goal.knowns}
     return Notation(defined.union(*(goal.names for goal in goals)), knowns, style.symbols)
 
@@ -58,8 +60,8 @@ def _parts(report: Report, style: Style) -> Iterator[Part]:
         yield Passage("proof", "Proof.", _proof(decision, narrator))
     yield from map(Remark, claims.caveats(decision))
     if report.moments:
-        yield Passage("topic", "Moments.", [*moments(report), *bayes_factors(decision)])
-    if report.checks is not None:
+        yield Passage("topic", "Moments.", [*moments(decision.model, report.moments), *bayes_factors(decision)])
+    if report.checks is not None and decision.verdict != "undecided":
         yield Passage("topic", "Numerical cross-check.", list(cross_check(decision.model, report.checks, style.short)))
     if style.pictures and not style.short:
         yield from figures(report)

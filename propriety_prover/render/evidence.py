@@ -1,17 +1,19 @@
 """What follows a proof: the numerical cross-check and the table of moments."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 import sympy as sp
 
 from ..model.model import Model
 from ..numerics.findings import Check, CrossCheck
 from ..proof.verdict import Decision
-from .document import Block, Blocks, Items, Math, Series, Table, Text, Value
+from .document import Block, Blocks, Math, Series, Table, Text, Value
 from .formulas import numbers
-from .report import Moment, Report
-from .text import sentence
+
+if TYPE_CHECKING:
+    from ..advice.moments import Moments
 
 MOST_VALUES = 8
 
@@ -35,9 +37,11 @@ def cross_check(model: Model, checks: CrossCheck, is_short: bool) -> Blocks:
             )
         if any(check.kind == "slices" for check in done):
             yield Text("A slice holds the other unknowns at one point, so it shows nothing of their moving together.")
-    if missed := [check for check in checks.checks if check not in done]:
-        yield Text("Not checked:")
-        yield Items([sentence(f"{check.subject}: {check.note}" if check.note else check.subject) for check in missed])
+    missed: dict[str, list[Value]] = {}
+    for check in (check for check in checks.checks if check not in done):
+        missed.setdefault(check.note, []).append(_subject(model, check))
+    for reason, subjects in missed.items():
+        yield Text("Not checked: @subjects (@reason).", subjects=Series(subjects, most=3), reason=reason)
 
 
 def _named(model: Model, name: str) -> Value:
@@ -66,49 +70,77 @@ def _constant(checks: CrossCheck) -> Value:
     return Text(template, value=Math(value), error=Math(numbers.rounded(10.0 ** math.ceil(math.log10(error)), 1)))
 
 
-def _row(model: Model, check: Check) -> list[Value]:
+def _subject(model: Model, check: Check) -> Value:
     variables = Series([_named(model, name) for name in check.variables], last="", most=4)
-    measured: Value = "" if check.measured is None else Math(numbers.rounded(check.measured, 1))
-    subject: Value = check.subject
-    proved: Value = "" if check.proved is None else check.proved
-    if check.kind == "slope" and check.path:
+    count = len(check.variables)
+    if check.kind == "slope":
         path = [Math("@x = @value", x=entry, value=value) for entry, value in check.path.items()]
-        subject = Text("Power along @path", path=Series(path, last="", most=4))
-        is_small = check.measured is not None and abs(check.measured) < 1e4
-        measured = Math(check.measured_text) if is_small else measured
-    elif check.kind == "marginal" and check.variables:
-        subject = Text("Relative error of the integral over @x", x=variables)
-    elif check.kind in ("mass", "slices"):
-        subject = "Total mass" if check.kind == "mass" else "Slices along each unknown"
-        settles = (check.proved == "finite") == (check.outcome == "agrees")
-        measured = "falls off at the ends" if settles else "does not fall off"
-    return [subject, proved, Text("@m (contradicts)", m=measured) if check.outcome == "contradicts" else measured]
+        return Text("the power along @path", path=Series(path, last="", most=4))
+    if check.kind == "marginal" and check.variables:
+        return Text("the integral over @x", x=variables)
+    if check.kind == "peak":
+        return Text("the mass in @x@rest", x=variables, rest=", with the rest held" * (len(model.variables) > count))
+    if check.kind == "tails":
+        return Text("the mass along @x, with the locations integrated out", x=variables)
+    if check.kind == "slices" and check.variables:
+        return Text("the mass on slices along @x", x=variables)
+    return {"mass": "the total mass", "slices": "the mass on slices"}.get(check.kind, check.subject)
 
 
-def moments(report: Report) -> Iterator[Block]:
-    model = report.decision.model
-    yield Text("The table gives the orders $k > 0$ for which each parameter's absolute posterior moment is finite.")
-    yield Table(["Parameter", "Orders", "Mean", "Variance"], [_moment_row(model, moment) for moment in report.moments])
+def _row(model: Model, check: Check) -> list[Value]:
+    proved: Value = "" if check.proved is None else check.proved
+    measured: Value = check.note
+    if check.kind == "slope" and check.measured is not None:
+        is_small = abs(check.measured) < 1e4
+        measured = Math(f"{round(check.measured, 3) + 0:.3f}" if is_small else numbers.rounded(check.measured, 1))
+        measured = Math(r"\approx @m", m=measured) if check.is_approximate else measured
+    elif check.kind == "marginal" and check.measured is None:
+        proved = measured = "finite"
+    elif check.kind == "marginal":
+        proved = "its formula"
+        measured = Text("relative difference @gap", gap=Math(numbers.rounded(check.measured, 1)))
+    verdict = Text("@m (contradicts)", m=measured) if check.outcome == "contradicts" else measured
+    return [_subject(model, check), proved, verdict]
 
 
-def _moment_row(model: Model, moment: Moment) -> list[Value]:
-    bound = moment.finite_below
-    orders: Value = "undecided" if bound is None else "all"
-    if bound is not None and bound != sp.oo:
-        relation = r"\le" if moment.finite_at_bound else "<"
-        rest = Text(" ($k = @bound$ undecided)", bound=bound) if moment.finite_at_bound is None else ""
-        orders = Text(f"$k {relation} @bound$@rest", bound=bound, rest=rest)
-    return [_named(model, moment.parameter), orders, _existence(moment, 1), _existence(moment, 2)]
+def moments(model: Model, found: "Sequence[Moments]") -> Iterator[Block]:
+    """Parameters with the same answer share a row."""
+    alike: dict[Hashable, list[Moments]] = {}
+    for one in found:
+        alike.setdefault((one.at_least, one.at_most, one.finite_at_bound), []).append(one)
+    yield Text(
+        "The table gives the orders $k > 0$ for which a parameter's absolute posterior moment is finite@scope. They "
+        "are proved by the same rules, applied to the kernel times that power.",
+        scope=", for almost all data" * any(one.is_generic for one in found),
+    )
+    rows = [
+        [Series([_named(model, one.parameter) for one in run], last=""), _orders(run[0]), *_existence(run[0])]
+        for run in alike.values()
+    ]
+    yield Table(["Parameter", "Orders", "Mean", "Variance"], rows)
+    if rest := [v for v in model.variables if all(one.parameter != v.name for one in found)]:
+        yield Text("The moments of @rest were not examined.", rest=Series(rest))
 
 
-def _existence(moment: Moment, order: int) -> Value:
+def _orders(moment: "Moments") -> Value:
     bound = moment.finite_below
     if bound is None:
-        return "undecided"
-    if not bound.is_number:
-        return Text("if @c", c=bound >= order if moment.finite_at_bound else bound > order)
-    exists = moment.finite_at_bound if bound == order else bool(bound > order)
-    return {True: "exists", False: "does not exist", None: "undecided"}[exists]
+        return Text("at least $k < @bound$", bound=moment.at_least) if moment.at_least != 0 else "undecided"
+    if bound == sp.oo:
+        return "all"
+    relation = r"\le" if moment.finite_at_bound else "<"
+    rest = Text(" ($k = @bound$ undecided)", bound=bound) if moment.finite_at_bound is None else ""
+    return Text(f"$k {relation} @bound$@rest", bound=bound, rest=rest)
+
+
+def _existence(moment: "Moments") -> Iterator[Value]:
+    """Of the mean and of the variance."""
+    for order in (1, 2):
+        bound = moment.at_least
+        if not bound.is_number:
+            yield Text("if @c", c=bound >= order if moment.finite_at_bound else bound > order)
+        else:
+            yield {True: "exists", False: "does not exist", None: "undecided"}[moment.is_finite(order)]
 
 
 def bayes_factors(decision: Decision) -> Iterator[Text]:

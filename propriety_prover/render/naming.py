@@ -5,7 +5,7 @@ import sympy as sp
 from ..maths.functions import Grid
 from ..model.factors import Factor
 from ..model.model import Model
-from ..model.quantities import Variable
+from ..model.quantities import Known, Variable
 
 MANIFOLDS = {
     "simplex": "simplices", "unit_vector": "unit vectors", "correlation": "correlation matrices",
@@ -28,3 +28,11 @@ def priors_of(model: Model, variable: Variable) -> list[Factor]:
         for factor in model.factors_on(variable.name)
         if factor.role != "likelihood" and (not factor.law or variable.name in model.unknowns_in(factor.law.outcome))
     ]
+
+
+def data_of(model: Model) -> tuple[list[Known], list[Known]]:
+    """The data that the user gave, and the columns that a reader derived from them, which have no place."""
+    data = [known for known in model.knowns if known.is_data]
+    has_places = any(known.place for known in data)
+    derived = [known for known in data if has_places and known.place is None]
+    return [known for known in data if known.place or not has_places], derived

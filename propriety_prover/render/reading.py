@@ -1,16 +1,20 @@
 """The model as it was read: its data, its parameters with their supports, and its laws."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import replace
+from functools import reduce
 
 import sympy as sp
 
-from ..maths.terms import Plate
+from ..maths.terms import Plate, name_of, names_in
 from ..model.factors import Factor, Law
 from ..model.model import Definition, Model
 from ..model.quantities import Known
+from .abbreviations import abbreviated, definitions_of
 from .document import Aligned, Block, Blocks, Equation, Items, Math, Series, ShowKernel, Text, Value
 from .formulas import laws
-from .naming import priors_of, whole
+from .naming import data_of, priors_of, whole
+from .recurrences import equations_of_states
 from .steps import definition_equation
 
 MOST_VALUES, MOST_NAMES, MOST_STATEMENTS, LINES_TOGETHER = 10, 60, 60, 12
@@ -36,8 +40,10 @@ def as_read(model: Model) -> Blocks:
 
 
 def _data(model: Model) -> Value:
-    data = [_known(known) for known in model.knowns if known.is_data]
-    return Text("The data are @data. ", data=Series(data, most=MOST_NAMES)) if data else ""
+    given, derived = (Series(list(map(_known, knowns)), most=MOST_NAMES) for knowns in data_of(model))
+    template = "The data are @given. " * bool(given.items)
+    template += "The program's loops and branches also compute @derived from them. " * bool(derived.items)
+    return Text(template, given=given, derived=derived)
 
 
 def _constants(model: Model) -> Value:
@@ -74,14 +80,36 @@ def _known(known: Known) -> Text:
 
 
 def _statements(model: Model) -> Iterator[Equation]:
-    """The likelihood, the definitions, and then the priors, with a flat one for a parameter that has none."""
+    """The likelihood, the definitions, and then the priors, with a flat one for the parameters that have none."""
     stated = [factor for factor in model.factors if _is_statement(model, factor)]
     yield from (_statement(model, factor) for factor in stated if factor.role == "likelihood")
-    yield from (definition_equation(definition) for definition in model.definitions if not _is_constant(definition))
-    yield from (_statement(model, factor) for factor in stated if factor.role != "likelihood")
-    for variable in model.variables:
-        if all(factor.kernel == 1 and not factor.law for factor in priors_of(model, variable)):
-            yield Equation(Math("p(@x)", x=variable), r"\propto", 1, end=",")
+    yield from map(definition_equation, _used_definitions(model))
+    yield from equations_of_states(model)
+    yield from (_statement(model, *run) for run in _alike([f for f in stated if f.role != "likelihood"]))
+    flat = [v for v in model.variables if all(factor.kernel == 1 and not factor.law for factor in priors_of(model, v))]
+    if flat:
+        yield Equation(Math("p(@x)", x=Series(flat, last="", most=MOST_NAMES)), r"\propto", 1, end=",")
+
+
+def _used_definitions(model: Model) -> list[Definition]:
+    definitions = [definition for definition in definitions_of(model) if not _is_constant(definition)]
+    laws = (factor.stated or factor.law for factor in model.factors)
+    terms = [*(term for law in laws if law for term in law.terms), *(f.kernel for f in model.factors if not f.law)]
+    used = set().union(*(names_in(abbreviated(term, definitions)) for term in terms))
+    for at, definition in reversed(list(enumerate(definitions))):
+        if name_of(definition.name) in used:
+            used |= names_in(abbreviated(definition.value, definitions[:at]))
+    return [definition for definition in definitions if name_of(definition.name) in used]
+
+
+def _alike(factors: list[Factor]) -> Iterable[list[Factor]]:
+    """Scalars that have one law go on one line."""
+    runs: dict[Hashable, list[Factor]] = {}
+    for at, factor in enumerate(factors):
+        law = factor.stated or factor.law
+        is_plain = law is not None and law.outcome.is_Symbol and law.family not in ("Flat", "LogFlat")
+        runs.setdefault(replace(law, outcome=sp.S.Zero) if law and is_plain else at, []).append(factor)
+    return runs.values()
 
 
 def _is_statement(model: Model, factor: Factor) -> bool:
@@ -93,16 +121,16 @@ def _is_statement(model: Model, factor: Factor) -> bool:
     return factor.role == "prior" and bool(names) and is_alone and not factor.support and factor.kernel != 1
 
 
-def _statement(model: Model, factor: Factor) -> Equation:
+def _statement(model: Model, factor: Factor, *alike: Factor) -> Equation:
     law = factor.stated or factor.law
     if law is None:
         parameters = Series([v for v in model.variables if v.name in factor.names], last="")
         return Equation(Math("p(@x)", x=parameters), r"\propto", laws.product_of([factor]), end=",")
     outcome = whole(law.outcome)
     if law.family not in ("Flat", "LogFlat"):
-        return Equation(
-            outcome, r"\sim", law, note=_note(factor.plate, is_bare=_lacks_jacobian(model, factor)), end=","
-        )
+        outcomes = Series([outcome, *(other.law.outcome for other in alike if other.law)], last="", most=MOST_NAMES)
+        note = _note(factor.plate, is_bare=_lacks_jacobian(model, factor))
+        return Equation(outcomes, r"\sim", law, note=note, end=",")
     kernel = law.distribution.density(law.outcome, *law.arguments)
     bounds = [condition for condition in law.outcome_conditions if not outcome.is_Atom or law.family == "Flat"]
     return Equation(
@@ -148,13 +176,21 @@ def _conventions(model: Model) -> Value:
         for law in used.values()
         if law.family not in UNAMBIGUOUS and (law.arguments[1:] or law.distribution.parameters == ("rate",))
     ]
-    is_truncated = any(factor.law and factor.law.is_truncated for factor in model.factors)
-    truncation = Text(", and $T[a, b]$ marks a law truncated to $[a, b]$") if is_truncated else ""
-    return (
-        Text("Laws are written as @forms@truncation. ", forms=Series(forms, most=MOST_NAMES), truncation=truncation)
-        if forms
-        else ""
-    )
+    sentences = [Text("Laws are written as @forms. ", forms=Series(forms, most=MOST_NAMES))] * bool(forms)
+    if any(factor.law and factor.law.is_truncated for factor in model.factors):
+        sentences.append(Text("The mark $T[a, b]$ truncates a law to $[a, b]$. "))
+    if any(_is_cut_off(model, factor.law) for factor in model.factors if factor.law):
+        sentences.append(Text("A law is cut off, and not renormalised, at the ends of its parameter's range. "))
+    return reduce(lambda first, then: Text("@first@then", first=first, then=then), sentences, Text(""))
+
+
+def _is_cut_off(model: Model, law: Law) -> bool:
+    """As a normal prior is on a positive parameter."""
+    variable = model.unknowns.get(name_of(law.outcome)) if isinstance(law.outcome, sp.Symbol | sp.Indexed) else None
+    if variable is None or not law.is_normalised:
+        return False
+    is_below = all((lower < variable.domain.lower) is sp.true for lower, _ in law.ends)
+    return is_below or all((upper > variable.domain.upper) is sp.true for _, upper in law.ends)
 
 
 def _argument_names(law: Law) -> tuple[str, ...]:

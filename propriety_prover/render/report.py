@@ -11,15 +11,8 @@ from ..model.source import InputError
 from ..proof.verdict import Decision
 
 if TYPE_CHECKING:
+    from ..advice.moments import Moments
     from ..numerics.findings import CrossCheck
-
-
-class Moment(NamedTuple):
-    """E|parameter|^j is finite for j below `finite_below` and infinite above it. None stands for undecided."""
-
-    parameter: str
-    finite_below: sp.Expr | None
-    finite_at_bound: bool | None = None
 
 
 class PriorChange(NamedTuple):
@@ -35,7 +28,7 @@ class PriorChange(NamedTuple):
 class Report:
     decision: Decision
     checks: "CrossCheck | None" = None
-    moments: Sequence[Moment] = ()
+    moments: "Sequence[Moments]" = ()
     changes: Sequence[PriorChange] = ()
 
 

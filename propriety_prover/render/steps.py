@@ -12,6 +12,7 @@ from ..model.model import Definition, Model
 from ..proof.tree import Proof, Step
 from . import document as d
 from . import wording
+from .abbreviations import abbreviated, definitions_of
 from .formulas.laws import product_of, ranges
 from .kernels import kernel_formula
 from .outline import Part, Passage, equations_in
@@ -42,8 +43,9 @@ class Narrator:
         self.named: list[Model] = []  # goals that the current step has mentioned
         self.told: list[Model] = []
         self.current: int | None = 0  # the kernel that the reader has in mind
-        self.scope = model  # whose definitions are in force
-        self.defined = {definition.name for definition in model.definitions}
+        self.definitions = definitions_of(model)
+        self.scope = replace(model, definitions=self.definitions)  # whose definitions are in force
+        self.defined = {definition.name for definition in model.definitions if definition.value.is_number}
         self.used: set[str] = set()
 
     def steps(self, proof: Proof, wants_finite: bool, wants_infinite: bool) -> Iterator[Part]:
@@ -66,8 +68,8 @@ class Narrator:
             for subgoal in subgoals[:1]:
                 self.numbers.setdefault(_identity(subgoal), goal)
             return
-        definitions = dict.fromkeys(known for model in (step.goal, *subgoals) for known in model.definitions)
-        self.scope = replace(step.goal, definitions=tuple(definitions))
+        added = (definition for model in (step.goal, *subgoals) for definition in model.definitions)
+        self.scope = replace(step.goal, definitions=tuple(dict.fromkeys([*self.definitions, *added])))
         titles = [block.text for block in blocks if isinstance(block, d.Title)]
         heading = self._heading(titles[0], step.goal) if titles else None
         self.named = [child.goal for child in step.children if child.steps]
@@ -171,6 +173,7 @@ class Narrator:
                 return value.map(self.resolved)
             case sp.Basic():
                 term = self.scope.abbreviate(value) if self.scope.definitions and value.has(sp.Sum) else value
+                term = abbreviated(term, [own for own in self.definitions if own in self.scope.definitions])
                 self.used |= names_in(term)
                 return term.replace(_is_single, lambda one: one.function.subs(*one.limits[0][:2]))
             case list() | tuple():

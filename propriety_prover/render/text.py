@@ -1,5 +1,6 @@
 """The few lines that `propriety check` prints."""
 
+import re
 import textwrap
 from collections.abc import Iterator, Sequence
 
@@ -11,18 +12,19 @@ from ..model.quantities import Domain, Quantity, Variable
 from ..proof.inference import Cause
 from ..proof.verdict import Decision
 from .formulas.chains import Chain, Joined, arranged, solved
-from .naming import MANIFOLDS, priors_of, whole
+from .naming import MANIFOLDS, data_of, priors_of, whole
 
 WIDTH, MOST_NAMES, MOST_PRIORS, MOST_OBSTACLES, LONGEST_TERM = 100, 12, 3, 3, 70
 SCOPES = {"these_data": "for these data", "all_data": "for all data", "almost_all_data": "for almost all data"}
 ALMOST_SURELY = "The proof covers almost every data set, and these data may be among the exceptions."
 
 
-def to_text(decision: Decision, heading: str = "") -> str:
+def to_text(decision: Decision, heading: str = "", *, is_advising: bool = False) -> str:
     """The verdict, its cause, the model as read, and any remarks. The heading is a file's name, say."""
     model = decision.model
     first = f"{heading}: " * bool(heading) + headline(decision)
     lines = [*reasons(decision), *_as_read(model), *(f"Note: {remark}" for remark in decision.remarks)]
+    lines += _next_step(decision) if is_advising else []
     wrapped = (
         textwrap.fill(_printable(line), WIDTH, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False)
         for line in lines
@@ -55,6 +57,8 @@ def reasons(decision: Decision) -> Iterator[str]:
         yield words if cause.when is sp.true else f"If {condition_text(cause.when)}{_following(words)}"
     if len(causes) > MOST_NAMES:
         yield f"There is infinite mass in {len(causes) - MOST_NAMES} more places."
+    if decision.verdict == "proper" and not decision.model.variables:
+        yield "There is no parameter."
     if decision.verdict == "almost_surely_proper":
         yield ALMOST_SURELY
     if decision.verdict == "undecided" or (decision.is_open and decision.obstacles):
@@ -114,20 +118,45 @@ def _bound(term: sp.Expr) -> str:
     return f"{'-' * is_negative}({_term(-above if is_negative else above)})/{below}"
 
 
+def _next_step(decision: Decision) -> Iterator[str]:
+    """The reader's own remark asks for missing data."""
+    lacks_data = any("--data" in remark for remark in decision.remarks)
+    if any("time budget" in obstacle for obstacle in decision.obstacles):
+        yield "Next: allow more time with --timeout."
+    elif decision.verdict in ("improper", "undecided") and decision.model.variables and not lacks_data:
+        yield "Next: `propriety mend` looks for priors with which it is proved proper."
+
+
 def _as_read(model: Model) -> Iterator[str]:
-    for label, is_data in (("Data", True), ("Constants", False)):
-        if names := [_sized(known) for known in model.knowns if known.is_data == is_data]:
-            yield f"{label}: {_series(names)}"
+    given, _ = data_of(model)
+    for label, knowns in (("Data", given), ("Constants", [known for known in model.knowns if not known.is_data])):
+        if knowns:
+            yield f"{label}: {_series([_sized(known) for known in knowns])}"
     if model.assumptions:
         yield f"Assumed: {condition_text(sp.And(*model.assumptions))}"
-    alike: dict[str, list[str]] = {}
-    for variable in model.variables[:MOST_NAMES]:
-        priors = "; ".join(map(_prior, priors_of(model, variable)[:MOST_PRIORS])) or "flat"
-        more = "; and more" * (len(priors_of(model, variable)) > MOST_PRIORS)
-        alike.setdefault(f"in {_support(variable)}: {priors}{more}", []).append(_sized(variable))
-    yield from (f"Parameter{'s' * (len(names) > 1)} {_series(names)} {words}" for words, names in alike.items())
-    if rest := model.variables[MOST_NAMES:]:
-        yield f"Further parameters: {_series([_sized(variable) for variable in rest])}"
+    yield from _parameters(model)
+
+
+def _parameters(model: Model) -> Iterator[str]:
+    """Those with one support and one law share a line. Flat ones come first if there are too many lines for all."""
+    alike: dict[tuple[str, str], list[Variable]] = {}
+    priors = {variable.name: _priors(model, variable) for variable in model.variables}
+    for variable in model.variables:
+        unnamed = re.sub(rf"^{re.escape(variable.name)}\s*~(?=[^;]*$)", "each ~", priors[variable.name])
+        alike.setdefault((_support(variable), unnamed), []).append(variable)
+    lines = list(alike.items())
+    if len(lines) > MOST_NAMES:
+        lines.sort(key=lambda line: line[0][1] != "flat")
+    for (support, unnamed), variables in lines[:MOST_NAMES]:
+        noun, prior = ("Parameters", unnamed) if variables[1:] else ("Parameter", priors[variables[0].name])
+        yield f"{noun} {_series(list(map(_sized, variables)))} in {support}: {prior}"
+    if rest := [_sized(variable) for _, variables in lines[MOST_NAMES:] for variable in variables]:
+        yield f"Further parameters: {_series(rest)}"
+
+
+def _priors(model: Model, variable: Variable) -> str:
+    priors = list(dict.fromkeys(map(_prior, priors_of(model, variable)[: 2 * MOST_PRIORS])))
+    return "; ".join(priors[:MOST_PRIORS] + ["and more"] * (len(priors) > MOST_PRIORS)) or "flat"
 
 
 def _sized(quantity: Quantity) -> str:

@@ -11,10 +11,11 @@ import sympy as sp
 from helpers import model_of
 
 from propriety_prover import InputError, prove, render
+from propriety_prover.advice.moments import Moments
 from propriety_prover.numerics.findings import Check, Constant, CrossCheck
 from propriety_prover.proof.inference import L
 from propriety_prover.proof.verdict import Decision
-from propriety_prover.render import Moment, Report, Style
+from propriety_prover.render import Report, Style
 from propriety_prover.render.bibliography import works
 from propriety_prover.render.document import Cite, Equation, Lemma, Math, Ref, Text
 from propriety_prover.render.formats.latex import Latex
@@ -113,13 +114,13 @@ def test_a_fragment_has_prefixed_labels_that_all_resolve():
 
 
 def test_a_shared_lemma_is_stated_once_and_keys_stay_in_their_chapter():
-    lemma = Lemma("Powers", [Text("A statement, after @work.", work=Cite("hobert1996"))], [Text("Its proof.")])
+    lemma = Lemma("Powers", [Text("A statement, after @work.", work=Cite("sun2010"))], [Text("Its proof.")])
     parts = [Text("By @lemma, @ahead holds.", lemma=lemma, ahead=Ref("e")), Equation(Math("a"), "=", 1, key="e")]
     page = written(Markdown, parts, parts)
     assert "By Lemma 1, (1) holds." in page
     assert "By Lemma 1, (2) holds." in page
-    assert page.count("A statement, after Hobert and Casella (1996).") == page.count("Its proof.") == 1
-    assert page.count("Gibbs sampling") == 1
+    assert page.count("A statement, after Sun and Lin (2010).") == page.count("Its proof.") == 1
+    assert page.count("probit models") == 1
 
 
 def test_every_work_has_authors_a_year_and_a_title():
@@ -178,10 +179,11 @@ def test_the_cross_check_is_reported_as_it_came_out():
 
 
 def test_moments_say_which_means_exist():
-    table = [Moment("theta", sp.S.One, False), Moment("sigma2", sp.oo), Moment("mu", None)]
+    table = [Moments("theta", sp.S.One, sp.S.One, False), Moments("sigma2", sp.oo), Moments("mu", sp.Rational(3, 2))]
     page = render.to_markdown(Report(example("priors/half_normal"), moments=table))
     assert r"| $\theta$ | $k \lt 1$ | does not exist | does not exist |" in page
     assert r"| $\sigma^{2}$ | all | exists | exists |" in page
+    assert r"| $\mu$ | at least $k \lt 3/2$ | exists | undecided |" in page
     assert "Bayes factor" in page
 
 

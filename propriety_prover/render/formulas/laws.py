@@ -27,8 +27,13 @@ def has_variance(law: Law) -> bool:
 
 def law_formula(law: Law, with_outcome: bool = False) -> Math:
     """N(θ, σ²), or as a density N(y | θ, σ²)."""
-    values = [law.arguments[0], law.arguments[1] ** 2] if has_variance(law) else law.arguments
-    arguments: Value = Series([as_written(whole(value)) for value in values], last="")
+    values = law.arguments
+    shown = [as_written(whole(value)) for value in values]
+    if has_variance(law):
+        sd = values[1]
+        is_short = sd != 1 and (1000 * sd).is_Integer and sd < 10**5  # 10², as the program has it, and not 100
+        shown[1] = Math(f"{numbers.decimal(sd)}^2") if is_short else as_written(sd**2)
+    arguments: Value = Series(shown, last="")
     if not any(value.has(sp.Sum) for value in values):
         arguments = Text("$@all$", all=arguments)  # as in a line of prose, with no built-up fractions
     inside = arguments
@@ -104,8 +109,13 @@ def product_of(factors: Iterable[Factor], unknowns: Collection[str] | None = Non
 
 
 def _summed(term: sp.Expr, plate: Plate) -> sp.Expr:
-    is_constant = not mentions(term, [limit.symbol.name for limit in plate])
-    return term * plate_size(plate) if is_constant else sp.Sum(term, *reversed(plate))
+    """A factor such as 1/(2σ²) goes before the sum."""
+    indices = [limit.symbol.name for limit in plate]
+    if not mentions(term, indices):
+        return term * plate_size(plate)
+    common = sp.Mul(*(piece for piece in sp.Mul.make_args(term) if not mentions(piece, indices)))
+    common = sp.S.One if common.is_number else common
+    return common * sp.Sum(term / common, *reversed(plate))
 
 
 def _merged(pieces: Iterable[sp.Expr]) -> Iterator[sp.Expr]:

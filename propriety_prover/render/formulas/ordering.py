@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 import sympy as sp
 
-from ...maths.terms import names_in
+from ...maths.terms import name_of, names_in
+
+LARGEST_RADICAND = 10**6
 
 
 class Signed(NamedTuple):
@@ -42,7 +44,9 @@ def _under_one_root(term: Signed) -> Signed:
         return term
     coefficient, radicand = term.coefficient, sp.Mul(*(root.base ** (2 * root.exp) for root in roots))
     whole = radicand.as_coeff_Mul()[0].p
-    if coefficient.q % whole == 0:
+    if whole > LARGEST_RADICAND:  # the root of a long decimal, from which sympy has cleared the denominator
+        coefficient, radicand = sp.sign(coefficient), radicand * coefficient**2
+    elif coefficient.q % whole == 0:
         coefficient, radicand = coefficient * whole, radicand / whole**2
     above, below = radicand.as_numer_denom()
     root = sp.Pow(*((below, -sp.S.Half) if above == 1 else (radicand, sp.S.Half)), evaluate=False)
@@ -65,18 +69,19 @@ def summands(total: sp.Expr, knowns: Collection[str]) -> list[Signed]:
             return bool(term.coefficient < 0), 2 if is_linear or term.coefficient < 0 else -1
         is_known = all(names_in(factor) <= {*knowns, *_indices(factor)} for factor in term.factors)
         sums = any(factor.has(sp.Sum) for factor in term.factors)
-        indexed = any(factor.has(sp.Indexed) for factor in term.factors)
+        by_row = any(map(_indices, term.factors))
         is_gathered = term.factors[0].is_Add
-        return (
-            bool(term.coefficient < 0),
-            int(not is_known or is_gathered),
-            not sums,
-            indexed,
-            is_gathered,
-            -len(term.factors),
-        )
+        # A linear predictor runs from its intercept to its interactions, each in the order of its coefficients.
+        length = len(term.factors) if by_row else -len(term.factors)
+        unknowns = [sp.default_sort_key(f) for f in term.factors if by_row and _is_coefficient(f, knowns)]
+        is_late = not is_known or is_gathered
+        return bool(term.coefficient < 0), int(is_late), sums, by_row, is_gathered, length, unknowns
 
     return sorted(terms, key=key)
+
+
+def _is_coefficient(factor: sp.Expr, knowns: Collection[str]) -> bool:
+    return isinstance(factor, sp.Symbol | sp.Indexed) and name_of(factor) not in knowns and not _indices(factor)
 
 
 def _indices(term: sp.Expr) -> frozenset[str]:
@@ -101,8 +106,8 @@ def factor_key(factor: sp.Expr, knowns: Collection[str]) -> tuple:
         return (6,)
     if base.is_number:
         return (4,) if base.has(sp.Function) else (0,)
-    if base.is_Symbol and not isinstance(base, sp.Indexed):
-        return 1, base.name not in knowns
+    if isinstance(base, sp.Symbol) or _is_coefficient(base, knowns):
+        return 1, name_of(base) not in knowns
     if isinstance(base, sp.Indexed):
         return 2, -base.rank, base.base.label.name not in knowns
     return (3,) if base.is_Add or base.is_Mul else (4,)

@@ -76,6 +76,8 @@ class Printer:
         tex = self.tex(term)
         if isinstance(term, sp.Symbol | sp.Indexed | sp.IndexedBase):
             is_bare = not self.letter(term).above
+        elif isinstance(term, functions.Fold | functions.Flow):
+            is_bare = "^" not in tex
         elif term.is_Atom:
             is_bare = tex.replace(".", "").lstrip("\\").isalnum()
         else:
@@ -195,6 +197,9 @@ class Printer:
         if isinstance(term, functions.Fold):
             state, _, _, (_, _, last), position = term.args
             return self.letter(state[int(position)]).tex(self.flat.tex(last))
+        if isinstance(term, functions.Flow):
+            state, _, _, duration, position = term.args
+            return self.letter(state[int(position)]).tex() + self.brackets(self.flat.tex(duration))
         if isinstance(term, sp.Integral):
             ends = [
                 "_{{{}}}^{{{}}}".format(*map(self.flat.tex, limit[1:])) if limit[2:] else "" for limit in term.limits
