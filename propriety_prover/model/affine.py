@@ -21,6 +21,7 @@ MOST_ENTRIES = 100_000_000  # of one sum over a plate
 
 # The coefficient of each entry of a variable, and of None for the rest, with the ranges that it is summed over.
 Terms = dict[tuple[sp.Expr | None, Plate], sp.Expr]
+CONSTANT = (None, ())
 
 
 @dataclass(frozen=True)
@@ -114,6 +115,15 @@ def affine_terms(term: sp.Expr, names: Iterable[str]) -> Terms | None:
         scale = sp.Mul(*(factor for factor in term.args if factor is not moving[0]))
         return None if _captures(terms, scale.free_symbols) else {key: scale * value for key, value in terms.items()}
     return _summed_terms(term, names) if isinstance(term, sp.Sum) else None
+
+
+def written(terms: Terms) -> sp.Expr:
+    """The term that has these coefficients."""
+    summands = []
+    for (entry, ranges), coefficient in terms.items():
+        product = coefficient if entry is None else coefficient * entry
+        summands.append(sp.Sum(product, *ranges[::-1]) if ranges else product)
+    return sp.Add(*summands)
 
 
 def _summed_terms(term: sp.Sum, names: list[str]) -> Terms | None:

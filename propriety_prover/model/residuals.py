@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import sympy as sp
 
-from ..maths.functions import Rank
 from ..maths.polynomials import affine_in
 from ..maths.rows import Rows
 from ..maths.terms import entries_of, mentions, name_of, plate_of, plate_size, subterms
@@ -171,14 +170,10 @@ def _affine_in_image(term: sp.Expr, entry: sp.Expr) -> tuple[sp.Expr, sp.Expr] |
 
 
 def _continuous_entries(facts: Prover, term: sp.Expr) -> list[sp.Expr]:
-    """Of unknowns, and of symbolic data that no assumption ties down."""
+    """Of unknowns and of symbolic data, where no assumption or condition ties them down."""
     model = facts.model
-    tied = sp.Tuple(*(claim for claim in (*model.assumptions, *facts.given) if claim.has(sp.Eq, sp.And, sp.Or)))
     names = [variable.name for variable in model.variables if variable.is_plain]
-    names += [known.name for known in model.symbolic.values() if known.is_data and not known.domain.integer]
-    free = [name for name in names if not mentions(tied, [name]) and not _is_ranked(model.assumptions, name)]
+    names += filter(model.is_generic, model.symbolic)
+    tied = sp.Tuple(*(claim for claim in facts.given if claim.has(sp.Eq, sp.And, sp.Or)))
+    free = [name for name in names if not mentions(tied, [name])]
     return [entry for entry in entries_of(term, free) if not isinstance(entry, sp.IndexedBase)]
-
-
-def _is_ranked(assumptions: tuple[sp.Basic, ...], name: str) -> bool:
-    return any(claim.has(Rank) and mentions(claim, [name]) for claim in assumptions)

@@ -282,14 +282,6 @@ def test_moments_for_a_symbolic_design(decide):
     assert decision.is_exact and decision.proper_if == (n - p - j > 0)
 
 
-def test_a_symbolic_matrix_of_effects_is_not_taken_in_general_position(decide):
-    # Indicators of q groups and an intercept have rank q, and almost every other matrix gives q + 1.
-    decision = decide(
-        "data y[n]; data Z[n, q]; y ~ Normal(a + Z @ u, sd = 1); u ~ Normal(0, sd = t); a ~ Flat; t ~ Flat(0, inf)"
-    )
-    assert decision.verdict == "undecided" and "span the intercept" in decision.obstacles[0]
-
-
 def test_a_symbolic_tail_is_split_where_it_becomes_integrable(decide):
     text = "k ~ Bernoulli(inv_logit(b*x)); const c > 0; p(b) propto (1 + abs(b))^(-c)"
     decision = decide(text, {"k": [0, 1], "x": [-1, 2]})

@@ -64,11 +64,6 @@ class System:
     def parts_of(self, rows: Sequence[int] | np.ndarray) -> np.ndarray:
         return np.searchsorted(self.starts, rows, side="right") - 1
 
-    def locate(self, row: int) -> tuple[int, int]:
-        """A row's part, and its number within that."""
-        part = int(self.parts_of([row])[0])
-        return part, row - int(self.starts[part])
-
     def counts(self, rows: Sequence[int] | np.ndarray) -> list[int]:
         """How many of the rows lie in each part."""
         return np.bincount(self.parts_of(rows), minlength=len(self.parts))[: len(self.parts)].tolist()

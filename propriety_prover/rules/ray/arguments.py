@@ -9,16 +9,16 @@ from dataclasses import dataclass, field
 
 import sympy as sp
 
-from ...maths.functions import InvLogit, Phi, RealTerm
+from ...maths.functions import InvLogit, RealTerm
 from ...maths.terms import mentions, powers, separate
-from ...model.affine import Terms, affine_terms
+from ...model.affine import CONSTANT, Terms, affine_terms, written
 from ...model.facts import Facts
 from ...model.quantities import Variable
 from ...proof.inference import Declined, require
+from .intervals import Ends, interval_ends
 
 Piece = tuple[sp.Expr, sp.Expr]  # a base and its exponent
 Z = Variable("_z")
-CONSTANT = (None, ())
 
 
 @dataclass
@@ -34,8 +34,7 @@ class Profile:
 class Reading:
     """A kernel as the product of its profiles, of powers of the absolute values of `affine` terms, and of the `rest`.
 
-    A difference F(u) - F(v) of a light-tailed distribution function is read as F(u) F(-v) min(1, u - v), which obeys
-    the same bounds. Where u - v holds a location, the last factor is left out and u - v is among the `gaps`.
+    An interval brings the factor min(1, width). Where the width holds a location, it is among the `gaps` instead.
     """
 
     facts: Facts
@@ -45,6 +44,7 @@ class Reading:
     affine: list[Piece] = field(default_factory=list)
     gaps: list[sp.Expr] = field(default_factory=list)
     rest: list[Piece] = field(default_factory=list)
+    has_interval: bool = False
 
     def read(self, kernel: sp.Expr) -> "Reading":
         linear, pieces = sp.S.Zero, list(powers(kernel))
@@ -58,11 +58,11 @@ class Reading:
                         linear += summand
             elif not mentions(base, self.locations):
                 self.rest.append((base, exponent))
-            elif ends := interval_ends(base):
+            elif ends := interval_ends(self.facts, base, self.locations):
                 # Its bounds hold only up to powers of the arguments, which another factor might uncover.
                 is_alone = sum(mentions(sp.Tuple(*piece), self.locations) for piece in pieces) == 1
                 require(is_alone and self.facts.is_positive(exponent), "an interval is not a factor on its own")
-                self._add_interval(*ends, exponent, is_ordered=kernel == base or self.facts.is_nonnegative(base))
+                self._add_interval(ends, exponent, is_ordered=kernel == base or self.facts.is_nonnegative(base))
             else:
                 self._add_power(base, exponent)
         self._add_linear(linear)
@@ -77,7 +77,7 @@ class Reading:
             for part in moving[0].args:
                 yield from self._summands(term / moving[0] * part)
         else:
-            yield term
+            yield sp.piecewise_fold(term) if len(moving) > 1 else term
 
     def _add_power(self, base: sp.Expr, exponent: sp.Expr) -> None:
         require(not mentions(exponent, self.scales), f"the power {exponent} depends on a scale")
@@ -101,11 +101,12 @@ class Reading:
                 base = sp.Add(1, *(part / unit for part in base.args if mentions(part, self.locations)))
             self._add_to_profile(sp.Pow(base, exponent))
 
-    def _add_interval(self, lower: sp.Expr, upper: sp.Expr, exponent: sp.Expr, is_ordered: bool) -> None:
-        require(mentions(lower, self.locations) and mentions(upper, self.locations), "an interval has a fixed end")
-        self._add_to_profile(upper**exponent)
-        self._add_to_profile(lower.complement() ** exponent)
-        gap = gap_between(lower, upper, self.locations)
+    def _add_interval(self, ends: Ends, exponent: sp.Expr, is_ordered: bool) -> None:
+        require(all(mentions(end, self.locations) for end in ends), "an interval has a fixed end")
+        self._add_to_profile(InvLogit(ends.upper) ** exponent)
+        self._add_to_profile(InvLogit(-ends.lower) ** exponent)
+        self.has_interval = True
+        gap = ends.width(self.locations)
         if mentions(gap, self.locations):
             require(is_ordered or self.facts.is_nonnegative(gap), "the ends of an interval may cross")
             self.gaps.append(gap)
@@ -136,6 +137,7 @@ class Reading:
         self._add_to_profile(sp.exp(-sp.Abs(free) * sp.Abs(scale * moving, evaluate=False), evaluate=False))
 
     def _with_arguments(self, node: sp.Expr, used: list[Profile]) -> sp.Expr:
+        """With each affine term written in Z. The profiles that they belong to are added to `used`."""
         if not mentions(node, self.locations):
             return node
         if (found := self._scaled_argument(node, used)) is not None:
@@ -150,19 +152,39 @@ class Reading:
         return sp.Mul(sp.exp(self._with_arguments(exponent, used)), *others)
 
     def _scaled_argument(self, node: sp.Expr, used: list[Profile]) -> sp.Expr | None:
-        """For c * h(affine)^k, where h(s z) = s h(z): the scales in c go inside."""
+        """For c * h^k, where a positive multiplier can be moved inside h: the scales in c go there."""
         parts = sp.Mul.make_args(node)
         moving = [part for part in parts if mentions(part, self.locations)]
         base, power = moving[0].args if moving[0].is_Pow else (moving[0], sp.S.One)
-        is_homogeneous = isinstance(base, sp.Abs) or (isinstance(base, sp.Max | sp.Min) and base.args[0] == 0)
-        core = base.args[-1] if is_homogeneous and len(base.args) <= 2 else base
-        if len(moving) > 1 or self.facts.model.unknowns_in(power) or self._terms(core) is None:
+        is_homogeneous = isinstance(base, sp.Abs | sp.Max | sp.Min | sp.Piecewise) or self._terms(base) is not None
+        if len(moving) > 1 or self.facts.model.unknowns_in(power) or not is_homogeneous:
             return None
         free, scale = separate(sp.Mul(*(part for part in parts if part is not moving[0])), self.scales)
         pieces = [(root, exponent / power) for root, exponent in powers(scale)] if scale != 1 else []
         require(all(self.facts.is_positive(root) for root, _ in pieces), f"{scale} may not be positive")
-        z = self._in_z(sp.Mul(core, *(root**exponent for root, exponent in pieces)), used)
-        return free * (z if core is base else base.func(*base.args[:-1], z)) ** power
+        return free * self._times([root**exponent for root, exponent in pieces], base, used) ** power
+
+    def _times(self, multipliers: list[sp.Expr], node: sp.Expr, used: list[Profile]) -> sp.Expr:
+        """Their product in Z, for positive multipliers."""
+        if mentions(node, self.locations) and self._terms(node) is not None:
+            return self._in_z(sp.Mul(node, *multipliers), used)
+        if isinstance(node, sp.Add | sp.Abs | sp.Max | sp.Min):
+            return node.func(*(self._times(multipliers, argument, used) for argument in node.args))
+        if isinstance(node, sp.Piecewise):
+            values = [self._times(multipliers, value, used) for value, _ in node.args]
+            return sp.Piecewise(*zip(values, [self._condition(case, used) for _, case in node.args], strict=True))
+        return self._with_arguments(sp.Mul(node, *multipliers), used)
+
+    def _condition(self, condition: sp.Basic, used: list[Profile]) -> sp.Basic:
+        """A comparison in Z. If its locations have no scale it takes the profile's, which is later proved positive."""
+        if not mentions(condition, self.locations):
+            return condition
+        require(condition.is_Relational, "a condition is not one comparison")
+        difference, multipliers = condition.lhs - condition.rhs, []
+        moving = [part for part in sp.Add.make_args(difference) if mentions(part, self.locations)]
+        if used and not mentions(sp.Tuple(*moving), self.scales):
+            multipliers.append(over_one_scale(used[0].argument, self.locations, self.scales, may_shift=True)[1])
+        return condition.func(self._times(multipliers, difference, used), 0)
 
     def _in_z(self, argument: sp.Expr, used: list[Profile]) -> sp.Expr:
         terms = self._terms(argument) or {}
@@ -213,7 +235,7 @@ def over_one_scale(argument: sp.Expr, locations: Collection[str], scales: Collec
     stray = [offset for offset in offsets if offset[1] != multiplier and offset[0] != 0]
     require(all(may_shift and part == 1 for _, part in stray), "the offset of a row depends on a scale")
     offset = sp.Add(*(free for free, part in offsets if part == multiplier))
-    return _written({key: free for key, (free, _) in split.items()}) + offset, multiplier
+    return written({key: free for key, (free, _) in split.items()}) + offset, multiplier
 
 
 def scale_part(coefficient: sp.Expr, scales: Collection[str]) -> Piece:
@@ -223,25 +245,3 @@ def scale_part(coefficient: sp.Expr, scales: Collection[str]) -> Piece:
     parts = sp.Mul.make_args(sp.factor_terms(coefficient) if coefficient.is_Add else coefficient)
     free = [part for part in parts if not mentions(part, scales)]
     return sp.Mul(*free), sp.Mul(*(part for part in parts if mentions(part, scales)))
-
-
-def _written(terms: Terms) -> sp.Expr:
-    products = ((value if entry is None else value * entry, ranges) for (entry, ranges), value in terms.items())
-    return sp.Add(*(sp.Sum(product, *ranges[::-1]) if ranges else product for product, ranges in products))
-
-
-def interval_ends(base: sp.Expr) -> tuple[sp.Expr, sp.Expr] | None:
-    """(F(v), F(u)) for F(u) - F(v)."""
-    if base.is_Add and len(base.args) == 2:
-        for upper, lower in (base.args, base.args[::-1]):
-            if isinstance(upper, Phi | InvLogit) and type(-lower) is type(upper):
-                return -lower, upper
-    return None
-
-
-def gap_between(lower: sp.Expr, upper: sp.Expr, locations: Collection[str]) -> sp.Expr:
-    """u - v for F(v) and F(u), without the locations that cancel."""
-    terms = affine_terms(upper.args[0] - lower.args[0], locations) or {}
-    gap = _written({key: value for key, value in terms.items() if sp.expand_mul(value) != 0})
-    require(gap != 0, "the width of an interval is not affine")
-    return gap if mentions(gap, locations) else sp.factor_terms(gap)

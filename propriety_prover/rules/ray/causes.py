@@ -1,17 +1,21 @@
-"""Says where the infinite mass lies, in the user's names, and gives the rates that the cross-check measures."""
+"""Says where the infinite mass lies, in the user's names, and gives the rates that the cross-check measures.
 
-from collections.abc import Iterable, Sequence
+No verdict rests on anything here.
+"""
+
+from collections.abc import Iterable
 from fractions import Fraction
 
 import sympy as sp
 
 from ...maths.linear.directions import direction, moving
+from ...maths.linear.witnesses import Floor
 from ...maths.terms import name_of
 from ...model.factors import Factor
 from ...model.quantities import POSITIVE
 from ...proof.inference import Cause, L, Rate
 from .dimensions import Dimensions
-from .exponents import Ray
+from .exponents import Exponents, Ray
 from .form import Form
 from .generic import Ranks
 from .held import Held
@@ -22,18 +26,30 @@ MOST_MOVING = 200  # entries of a path that the cross-check follows
 MOST_DENOMINATOR = 1000  # past which a direction may have been rounded for display
 
 
-def flat_cause(form: Form, dimensions: Dimensions | Ranks, every: Held, when: sp.Basic) -> Cause:
+def causes_of(exponents: Exponents, free_if: sp.Basic, failures: list[tuple[Ray, sp.Basic]]) -> tuple[Cause, ...]:
+    form, dimensions, every = exponents.form, exponents.dimensions, Held(True, exponents.everything)
+    flat = [] if free_if is sp.false else [_flat_cause(form, dimensions, every, free_if)]
+    return (*flat, *(_ray_cause(form, dimensions, ray, when) for ray, when in failures))
+
+
+def rates_of(exponents: Exponents, free_if: sp.Basic, rays: list[Ray]) -> tuple[Rate, ...]:
+    form, every = exponents.form, Held(True, exponents.everything)
+    if form.is_bound:
+        return ()
+    flat = _flat_rate(form, exponents.dimensions, every) if free_if is sp.true else None
+    return tuple(filter(None, [*(_rate(form, ray) for ray in rays), flat]))
+
+
+def _flat_cause(form: Form, dimensions: Dimensions | Ranks, every: Held, when: sp.Basic) -> Cause:
     """For a direction of the locations that no row opposes."""
     if isinstance(dimensions, Ranks) or (floor := dimensions.floor(every)) is None:
-        tied = {name for name, _ in dimensions.priors.values()} if isinstance(dimensions, Ranks) else set()
-        names = tuple(name for name in form.locations if name not in tied)
+        alone = [form.goal.unknowns_in(rows.term) for rows in form.classes]
+        names = tuple(name for name in form.locations if {name} not in alone) or form.locations
         return Cause(names, "inf", f"The columns of {_series(names)} are not independent, and the prior is flat.", when)
-    vector, columns = direction(floor), dimensions.columns
-    names = columns.names_of(moving(floor))
-    motion = _motion([(columns.label(column), value) for column, value in vector.items()])
+    names, motion = _motion(dimensions, floor)
     if not (separated := _separated(dimensions, every)):
         many = f" There are at least {floor.dimension} such directions." if floor.dimension > 1 else ""
-        why = "the model does not depend on it" if len(vector) == 1 else "their columns are collinear"
+        why = "the model does not depend on it" if len(direction(floor)) == 1 else "their columns are collinear"
         if len(floor.strict):
             why = "no observation and no prior opposes that"
         return Cause(names, "inf", f"The kernel does not fall as {motion}: {why}.{many}", when)
@@ -41,7 +57,7 @@ def flat_cause(form: Form, dimensions: Dimensions | Ranks, every: Held, when: sp
     return Cause(names, "inf", detail, when)
 
 
-def ray_cause(form: Form, dimensions: Dimensions | Ranks, ray: Ray, when: sp.Basic) -> Cause:
+def _ray_cause(form: Form, dimensions: Dimensions | Ranks, ray: Ray, when: sp.Basic) -> Cause:
     power, held = next(iter(ray.lower.items()))
     if not ray.direction:
         assert held is not None and isinstance(dimensions, Dimensions)
@@ -79,7 +95,7 @@ def limits_of(form: Form, ray: Ray) -> str:
     return _series(f"{scales[k].entry} -> {_plain(scales[k].end(side))}" for k, side in moves(ray.direction))
 
 
-def rate_of(form: Form, ray: Ray) -> Rate | None:
+def _rate(form: Form, ray: Ray) -> Rate | None:
     if ray.power is None or not ray.direction or ray.dead_if is not sp.false or form.gaps:
         return None
     scales = form.scales.all
@@ -88,7 +104,7 @@ def rate_of(form: Form, ray: Ray) -> Rate | None:
     return Rate(path, ray.power, form.scales.prior.log_power(ray.direction), held)
 
 
-def flat_rate(form: Form, dimensions: Dimensions | Ranks, every: Held) -> Rate | None:
+def _flat_rate(form: Form, dimensions: Dimensions | Ranks, every: Held) -> Rate | None:
     """Along an exact collinearity the kernel is constant, so the mass grows like the length of the path."""
     if isinstance(dimensions, Ranks) or form.powers or any(rows.level is None for rows in form.classes):
         return None
@@ -103,10 +119,9 @@ def flat_rate(form: Form, dimensions: Dimensions | Ranks, every: Held) -> Rate |
 
 
 def _tail_cause(dimensions: Dimensions, held: Held, mass: str, when: sp.Basic) -> Cause:
-    floor, columns = dimensions.floor(held), dimensions.columns
+    floor = dimensions.floor(held)
     assert floor is not None
-    names = columns.names_of(moving(floor))
-    motion = _motion([(columns.label(column), value) for column, value in direction(floor).items()])
+    names, motion = _motion(dimensions, floor)
     opening = "The outcomes are separated, and only" if _separated(dimensions, held) else "Only"
     detail = f"{opening} a heavy tail makes the kernel fall as {motion}. With {_series(names)} of size L, {mass}."
     return Cause(names, "inf", detail, when)
@@ -164,12 +179,16 @@ def _separated(dimensions: Dimensions, held: Held) -> str:
     )
 
 
-def _motion(steps: Sequence[tuple[str, Fraction]]) -> str:
+def _motion(dimensions: Dimensions, floor: Floor) -> tuple[tuple[str, ...], str]:
+    """The variables that move on a cone, and words for one of its directions."""
+    names, steps = dimensions.columns.names_of(moving(floor)), direction(floor)
+    labels = [dimensions.columns.label(column) for column in list(steps)[:MOST_LISTED]]
+    values = list(steps.values())[:MOST_LISTED]
     if len(steps) == 1:
-        return f"{steps[0][0]} -> {'inf' if steps[0][1] > 0 else '-inf'}"
-    shown = [f"{value}" if value.denominator < 100 else f"{float(value):.3g}" for _, value in steps[:MOST_LISTED]]
+        return names, f"{labels[0]} -> {'inf' if values[0] > 0 else '-inf'}"
+    shown = [f"{value}" if value.denominator < 100 else f"{float(value):.3g}" for value in values]
     more = ", ..." if len(steps) > MOST_LISTED else ""
-    return f"({', '.join(label for label, _ in steps[:MOST_LISTED])}{more}) moves along ({', '.join(shown)}{more})"
+    return names, f"({', '.join(labels)}{more}) moves along ({', '.join(shown)}{more})"
 
 
 def _series(items: Iterable[object]) -> str:

@@ -12,7 +12,7 @@ from ...maths.linear.errors import Unproved
 from ...maths.terms import mentions
 from ...model.model import Model
 from ...proof.inference import Declined, Inference, Witness
-from .causes import flat_cause, flat_rate, rate_of, ray_cause
+from .causes import causes_of, rates_of
 from .dimensions import Ask, Dimensions
 from .exponents import Exponents, Ray
 from .form import Form, read_form
@@ -44,31 +44,32 @@ def check(goal: Model, witness: Witness) -> Inference:
 
 
 def infer(form: Form, ask: Ask) -> Inference:
-    goal = form.goal
     dimensions = Ranks(form) if _is_symbolic(form) else Dimensions(form, ask)
     exponents = Exponents(form, dimensions, dimensions.entries <= FEW_ENTRIES and len(form.scales.all) <= FEW_SCALES)
-    every = Held(True, exponents.everything)
-    is_shifted = isinstance(dimensions, Dimensions) and not dimensions.is_small and dimensions.has_free_shifts(every)
-    most = sp.S.One * (dimensions.width if is_shifted else dimensions.at_most(every.only(exponents.binding), 0))
-    least = sp.S.One * (dimensions.at_least(every) or 0) if most != 0 else most
-    is_free = goal.simplified(least > 0)
-    survey = None if is_free is sp.true else Survey(exponents).run()
+    least, most = _free_directions(exponents)
+    free_if = form.goal.simplified(least > 0)
+    survey = None if free_if is sp.true else Survey(exponents).run()
     rays = survey.rays if survey else []
     failures = [(ray, when) for ray in rays if (when := _fails(form, ray)) is not sp.false]
-    if (is_free is not sp.false or failures) and not _has_mass(form, dimensions):
-        is_free, failures = sp.false, []
-    causes = [flat_cause(form, dimensions, every, is_free)] if is_free is not sp.false else []
-    causes += [ray_cause(form, dimensions, ray, when) for ray, when in failures]
-    rates = [rate_of(form, ray) for ray in rays if most == 0]
-    rates += [flat_rate(form, dimensions, every)] if is_free is sp.true else []
+    if (free_if is not sp.false or failures) and not _has_mass(form, dimensions):
+        free_if, failures = sp.false, []
     return Inference(
         finite_if=sp.And(most <= 0, *_passing(exponents, rays)) if survey and survey.is_complete else sp.false,
-        infinite_if=sp.Or(*(cause.when for cause in causes)),
-        causes=tuple(causes),
-        rates=() if form.is_bound else tuple(filter(None, rates)),
+        infinite_if=sp.Or(free_if, *(when for _, when in failures)),
+        causes=causes_of(exponents, free_if, failures),
+        rates=rates_of(exponents, free_if, rays if most == 0 else []),
         is_generic=dimensions.is_generic,
         findings=Findings(form, dimensions, (least, most), survey, tuple(ray for ray, _ in failures)),
     )
+
+
+def _free_directions(exponents: Exponents) -> tuple[sp.Expr, sp.Expr]:
+    """Bounds on the dimension of C with every row held."""
+    dimensions, every = exponents.dimensions, Held(True, exponents.everything)
+    is_shifted = not dimensions.is_small and dimensions.has_free_shifts(every)
+    most = dimensions.width if is_shifted else dimensions.at_most(every.only(exponents.binding), 0)
+    least = (dimensions.at_least(every) or 0) if most != 0 else 0
+    return sp.S.One * least, sp.S.One * most
 
 
 def _is_symbolic(form: Form) -> bool:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
+from math import comb
 from typing import Any
 
 import numpy as np
@@ -20,11 +21,12 @@ from ...maths.linear.witnesses import Floor, check_at_least, check_at_most, chec
 from ...model.affine import Columns, affine
 from ...proof.inference import Witness, require
 from .form import Form, RowClass
-from .generic import has_free_offsets
+from .generic import is_drawn
 from .held import Held
 from .ties import Ties
 
 MANY_ENTRIES = 100_000  # rows times columns, past which a bound is asked for only as far as it is needed
+MOST_RELEASES = 130  # sets of rows with heavy tails, in a layer
 MOST_TIES = 200_000  # rows
 MOST_PROBES = 12  # different rows of a norm
 
@@ -204,7 +206,7 @@ class Dimensions:
     def _conflicts_generically(self, held: Held) -> bool:
         """Rows that depend on one another can hold together only for offsets in a null set."""
         drawn = held.classes & self.symbolic
-        if held.released or not has_free_offsets(self.form, [self.classes[number] for number in sorted(drawn)]):
+        if held.released or not drawn or not all(is_drawn(self.form, self.classes[number]) for number in drawn):
             return False
         cone = held._replace(is_cone=True)
         left = self.at_most(cone.only(held.classes - drawn)) - self._count(drawn)
@@ -218,7 +220,7 @@ class Dimensions:
             return None
         cone, free = held._replace(is_cone=True), self.at_least(held.only(held.classes - {drawn}))
         is_exact = free == self.at_most(cone.only(held.classes - {drawn})) and self.at_least(cone) == self.at_most(cone)
-        if free is None or not is_exact or not has_free_offsets(self.form, [self.classes[drawn]]):
+        if free is None or not is_exact or not is_drawn(self.form, self.classes[drawn]):
             return None
         self.is_generic = True
         return self.at_most(cone), self.blocks[drawn].size - free + self.at_most(cone)
@@ -236,6 +238,11 @@ class Dimensions:
         """Every way to release so many rows of the loose classes."""
         rows = [(number, row) for number in sorted(loose) for row in range(self.blocks[number].size)] if count else []
         return (held._replace(released=released) for released in combinations(rows, count))
+
+    def may_release(self, loose: frozenset[int], count: int) -> bool:
+        """Whether the ways to release up to so many rows are few enough to examine one by one."""
+        ways = sum(comb(self._count(loose), released) for released in range(count + 1))
+        return ways <= (MOST_RELEASES if self.is_small else MOST_RELEASES // 4)
 
     def misses(self, held: Held, target: int | None) -> int:
         """How many bands with heavy tails must be released, at the least, for the others to hold."""

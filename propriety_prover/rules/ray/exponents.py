@@ -8,7 +8,7 @@ a layer at the cost of its tail, and the power is the best that any such choice 
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import pairwise, product
-from math import ceil, comb
+from math import ceil
 
 import sympy as sp
 
@@ -18,8 +18,6 @@ from .form import Form
 from .generic import Ranks
 from .held import Held
 from .sizes import Direction, Size
-
-MOST_RELEASES = 130  # sets of rows with heavy tails that are examined one by one, in a layer
 
 
 @dataclass(frozen=True)
@@ -76,8 +74,8 @@ class Exponents:
             return Ray(direction, dead_if=sp.true)
         ray = Ray(direction, sp.Rational(self.prior(direction)) + self.symbolic_part(direction), self.layers(direction))
         if below := [layer.held for layer in ray.layers if not layer.held.is_cone]:
-            if not self.is_thorough and (passing := self._from_bases(ray)):
-                return passing
+            if not (self.is_thorough or self.form.powers) and self.is_negative(bound := self.bound_from_bases(ray)):
+                return replace(ray, upper=(bound,))
             ray = replace(ray, dead_if=self.dimensions.conflict(below[-1].only(self.light)))
         return ray if ray.dead_if is sp.true else self._for_generic_data(ray) or self._refined(ray)
 
@@ -104,15 +102,14 @@ class Exponents:
             for bottom, top in pairwise(cuts)
         )
 
-    def _from_bases(self, ray: Ray) -> Ray | None:
-        """The ray, if it passes without new witnesses."""
-        if self.form.powers:
-            return None
-        helds = [layer.held.only(self.binding) for layer in ray.layers]
-        # Releasing a row gains at most one dimension, which costs more than 1.
-        parts = [self._gain(held, self.dimensions.known(held, self.heavy)) for held in helds]
-        power = ray.prior + sp.Add(*(layer.width * part for layer, part in zip(ray.layers, parts, strict=True)))
-        return replace(ray, upper=(power,)) if self.is_negative(power) else None
+    def bound_from_bases(self, ray: Ray) -> sp.Expr:
+        """It needs no new witness, and leaves out the form's powers."""
+        power = ray.prior
+        for layer in ray.layers:
+            held = layer.held.only(self.binding)
+            # Releasing a row gains at most one dimension, which costs more than 1.
+            power += layer.width * self._gain(held, self.dimensions.known(held, self.heavy))
+        return power
 
     def _refined(self, ray: Ray) -> Ray:
         """Looks at more and more released rows one by one, until the bounds say the same."""
@@ -126,23 +123,16 @@ class Exponents:
             if passes and not (self.is_thorough and ray.direction):
                 return ray
             ray = replace(ray, lower=self._lower_bounds(ray, depth))
-            is_open = not passes and not self._is_settled(ray)
-            if not (is_open and all(self._may_deepen(layer.held, depth) for layer in ray.layers)):
+            loose = [layer.held.classes & self.heavy for layer in ray.layers]
+            if passes or self._is_settled(ray) or not all(self.dimensions.may_release(rows, depth) for rows in loose):
                 return ray
-            if depth > max((self._count(layer.held.classes & self.heavy) for layer in ray.layers), default=0):
+            if depth > max(map(self._count, loose), default=0):
                 return ray
             depth += 1
 
     def _is_settled(self, ray: Ray) -> bool:
         passes = sp.And(*(power < 0 for power in ray.upper))
         return self.form.goal.implies(sp.Or(passes, *(power >= 0 for power in ray.lower)))
-
-    def _may_deepen(self, held: Held, depth: int) -> bool:
-        if isinstance(self.dimensions, Ranks):
-            return False
-        rows = int(self._count(held.classes & self.heavy))
-        allowed = MOST_RELEASES if self.dimensions.is_small else MOST_RELEASES // 4
-        return sum(comb(rows, count) for count in range(depth + 1)) <= allowed
 
     def _layer_bounds(self, ray: Ray, layer: Layer, depth: int) -> list[sp.Expr]:
         """One for each way to release fewer rows than `depth`, and one for all other ways."""
@@ -151,7 +141,7 @@ class Exponents:
         room = self._room(ray, layer)
         # With the scales fixed some row is released, if only one whose tail is not integrable.
         fewest = 0 if ray.direction or (sp.S.One * dimensions.known(held)).is_positive else 1
-        if loose and not held.is_cone and isinstance(dimensions, Dimensions):
+        if loose and not held.is_cone:
             fewest = dimensions.misses(held, self._misses_needed(ray, held))
         bounds = []
         for chosen in (way for count in range(fewest, depth) for way in dimensions.releases(held, loose, count)):
@@ -175,7 +165,7 @@ class Exponents:
         # Where bands alone hold, a row that gained a dimension could be fitted as well, for less.
         may_gain = held.is_cone or self.form.powers or not held.classes <= dimensions.bands
         ways = [(lost, power := self.powers(steady, is_upper=True, is_exact=False))]
-        if held.is_cone and len(self.form.powers) == 1 and power.is_positive and isinstance(dimensions, Dimensions):
+        if held.is_cone and len(self.form.powers) == 1 and power.is_positive:
             ways = [(lost, sp.S.Zero), (max(lost, dimensions.misses_to_move(held, 0)), power)]
         return [
             self._gain(held, dimensions.known(held, loose, count if may_gain else 0)) - count * cost + extra
@@ -193,7 +183,7 @@ class Exponents:
         loose = widest.classes & self.heavy
         counts = range(0 if ray.direction else 1, depth)
         ways = [way for count in counts for way in dimensions.releases(widest, loose, count)]
-        if loose and below and isinstance(dimensions, Dimensions):
+        if loose and below:
             ways.append(dimensions.best_fit(widest))
         found: dict[sp.Expr, Held | None] = {}
         for way in ways:
@@ -228,6 +218,7 @@ class Exponents:
         for number, (_, exponent) in enumerate(self.form.powers):
             is_still = self.dimensions.is_still(held, number)
             if is_still is None or not (is_still or is_exact):
+                # Whichever is the safe side: a row that moves gives the greater power, unless j is negative.
                 is_still = self.facts.is_nonnegative(exponent) != is_upper
             found += exponent * (int(held.is_cone) - int(is_still))
         return found

@@ -5,7 +5,7 @@ faster than every power, a if it falls like |z|^-a, and 0 if it levels off. Two 
 otherwise each tail with a cost is a wall. A hard constraint is a wall with no scale at all.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from typing import Any
@@ -22,11 +22,14 @@ from ...model.facts import Facts
 from ...model.model import Model
 from ...model.quantities import Variable
 from ...proof.inference import Declined, require
-from .arguments import Piece, Profile, Reading, Z, gap_between, interval_ends, over_one_scale
+from .arguments import Piece, Profile, Reading, Z, over_one_scale
+from .intervals import interval_ends
+from .joining import joined
+from .quadratic import as_bands
 from .scales import SIDES, Scales, falls_fast, merged
 from .sizes import FIXED, Size
-from .softmax import without_softmax
-from .strata import by_branch, by_scale, by_sign, count_of, in_one_variable, require_regular, summed
+from .softmax import as_walls
+from .strata import Stratum, by_branch, by_scale, by_sign, count_of, in_one_variable, require_regular, summed
 
 MOST_POWER_ROWS = 12
 
@@ -60,6 +63,7 @@ class Form:
     """The kernel is at most a constant times what is described here, and unless `is_bound` at least one too.
 
     `powers` are rows r with an exponent j, for a factor (sum of |r|)^j. `gaps` are rows r, for min(1, r / scale).
+    `stand_ins` is for words only: the kinds of factor that were replaced by others with the same rows.
     """
 
     goal: Model
@@ -69,6 +73,7 @@ class Form:
     powers: list[tuple[RowClass, sp.Expr]] = field(default_factory=list)
     gaps: list[RowClass] = field(default_factory=list)
     is_bound: bool = False
+    stand_ins: set[str] = field(default_factory=set)
     memo: dict[Any, Any] = field(default_factory=dict)  # blocks and systems, whose checks are remembered
 
     def add_domain(self, variable: Variable) -> None:
@@ -92,33 +97,41 @@ class Form:
             for facts, branch in self._strata(*_entry_by_entry(whole, condition)):
                 if not facts.holds(branch):
                     self._add_condition(facts, branch, factor)
-        for chosen, kernel in without_softmax(replace(whole, given=factor.support), factor.kernel, self.locations):
+        for chosen, kernel in self._with_stand_ins(replace(whole, given=factor.support), factor.kernel):
             for facts, branch in self._strata(chosen, kernel):
                 self._add_kernel(facts, branch, factor)
 
+    def _with_stand_ins(self, facts: Facts, kernel: sp.Expr) -> list[Stratum]:
+        for kind, rewritten in (("quadratic form", as_bands), ("softmax", as_walls)):
+            if strata := rewritten(facts, kernel, self.locations):
+                self.stand_ins.add(kind)
+                return strata
+        return [(facts, kernel)]
+
     def _strata(self, facts: Facts, term: sp.Basic) -> Iterator[tuple[Facts, sp.Basic]]:
         for rows, branch in by_branch(facts, term):
-            yield from by_scale(rows, branch, self.scales.names)
+            yield from by_scale(rows, branch, self.scales.names, self.scales.free_logarithms())
 
     def _add_condition(self, facts: Facts, condition: sp.Basic, factor: Factor) -> None:
         is_inequality = getattr(condition, "rel_op", "") in ("<", "<=", ">", ">=")
         slack = condition.gts - condition.lts if is_inequality else None
-        if slack is not None and (ends := interval_ends(slack)):
-            slack = gap_between(*ends, self.locations)
+        if slack is not None and (ends := interval_ends(facts, slack, self.locations)):
+            slack = ends.width(self.locations)
             if facts.is_positive(slack):
                 return
         if slack is not None and mentions(slack, self.locations) and affine_terms(slack, self.locations):
-            _, term, _, _ = next(self._rows(facts, slack))
+            _, term, _, _ = self._rows(facts, slack)[0]
             self.classes.append(RowClass(term, facts, is_wall=True, factor=factor))
             return
         self.is_bound = True
         sides = (condition.lts, condition.gts) if is_inequality and not mentions(condition, self.locations) else ()
         if sides and all(map(facts.is_positive, sides)):
-            ratios = by_sign(facts, lambda rows, _: self.scales.size(rows, sides[0]) - self.scales.size(rows, sides[1]))
-            self.scales.prior.damping += [size for _, size in ratios]
+            self.scales.prior.damping += [size for _, size in self.scales.sizes(facts, sides[0] / sides[1])]
 
     def _add_kernel(self, facts: Facts, kernel: sp.Expr, factor: Factor) -> None:
         reading = Reading(facts, self.locations, self.scales.names).read(kernel)
+        if reading.has_interval:
+            self.stand_ins.add("interval")
         for profile in reading.profiles:
             self._add_profile(facts, profile, factor)
         for term, exponent in reading.affine:
@@ -134,11 +147,10 @@ class Form:
 
     def _rows(
         self, facts: Facts, argument: sp.Expr, may_shift: bool = False
-    ) -> Iterator[tuple[Facts, sp.Expr, sp.Expr, Size]]:
+    ) -> list[tuple[Facts, sp.Expr, sp.Expr, Size]]:
         """An argument as term / scale, with the size of the scale on each class of rows."""
         term, multiplier = over_one_scale(argument, self.locations, self.scales.names, may_shift)
-        sizes = list(by_sign(facts, lambda rows, _: self.scales.size(rows, multiplier)))
-        return ((rows, term, 1 / multiplier, size * -1) for rows, size in sizes)
+        return [(rows, term, 1 / multiplier, size * -1) for rows, size in self.scales.sizes(facts, multiplier)]
 
     def _add_profile(self, facts: Facts, profile: Profile, factor: Factor) -> None:
         for alike, (left, right) in by_sign(in_one_variable(facts, Z), partial(_costs, profile.function)):
@@ -162,7 +174,7 @@ class Form:
         if affine_terms(argument, self.locations) is None:  # a sum of absolute values
             require(not facts.plate and not mentions(argument, self.scales.names), "a norm holds a scale")
             each, argument = [facts.inside(argument)], argument.function.args[0]
-        _, term, scale, _ = next(self._rows(each[0] if len(each) == 1 else facts, argument))
+        _, term, scale, _ = self._rows(each[0] if len(each) == 1 else facts, argument)[0]
         self.powers += [(RowClass(term, rows, False, FIXED, factor=factor), total) for rows in each]
         return scale, -exponent
 
@@ -172,10 +184,20 @@ def read_form(goal: Model, scale_names: tuple[str, ...]) -> Form:
     """Every other variable is a location."""
     require(len(set(scale_names)) == len(scale_names), "a scale is named twice")
     locations = tuple(name for name in goal.unknowns if name not in scale_names)
+    try:
+        return _form_of(goal, locations, scale_names, goal.factors)
+    except Declined:
+        if len(together := joined(goal.factors, locations)) == len(goal.factors):
+            raise
+    return _form_of(goal, locations, scale_names, together)
+
+
+def _form_of(goal: Model, locations: tuple[str, ...], scale_names: tuple[str, ...], factors: Sequence[Factor]) -> Form:
     form = Form(goal, locations, Scales(goal, scale_names))
     for variable in goal.variables:
         form.add_domain(variable)
-    for factor in goal.factors:
+    # The priors of single variables go first, since they show which scales no ray can move.
+    for factor in sorted(factors, key=lambda factor: len(goal.unknowns_in(factor)) > 1):
         form.add_factor(factor)
     facts = Facts.of(goal)
     negative = [exponent for _, exponent in form.powers if not facts.is_nonnegative(exponent)]

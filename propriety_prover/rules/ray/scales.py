@@ -21,7 +21,7 @@ from ...model.model import Model
 from ...model.quantities import POSITIVE, REAL, Variable
 from ...proof.inference import Declined, L, require
 from .sizes import FIXED, Direction, Size, moves
-from .strata import by_sign, in_full, in_one_variable, require_regular, summed
+from .strata import by_sign, count_of, in_full, in_one_variable, require_regular, slopes_in, summed
 
 MOST_SCALES = 120
 SIDES = (-1, 1)
@@ -48,7 +48,7 @@ class Scale:
             return sp.Rational(power) * sp.log(L)
         if lower.is_infinite or upper.is_infinite:
             return lower + odds if upper.is_infinite else upper - 1 / odds
-        return (lower + upper * odds) / (1 + odds)
+        return (lower + upper * odds) / (1 + odds) if power >= 0 else (lower / odds + upper) / (1 / odds + 1)
 
     def order(self, term: sp.Expr, side: int, oracle: Oracle) -> Order:
         """Of a term in the variable's symbol, against exp|t|."""
@@ -96,8 +96,25 @@ class Scales:
             return FIXED
         return _two_sided(number, [Fraction(1 if scale.end(side).is_infinite else -1) for side in SIDES])
 
+    def free_logarithms(self) -> set[str]:
+        """The real variables that a ray may move, as far as the prior has been read.
+
+        A ray is dead if it moves a scale whose prior falls fast at both ends. So a term that is at most exponential in
+        the coordinates of such scales may be given any size in them, and is given none.
+        """
+        damped = set(self.prior.damping)
+        return {
+            scale.variable.name
+            for number, scale in enumerate(self.all)
+            if scale.is_logarithm and not all(Size.of_scale(number) * side in damped for side in SIDES)
+        }
+
+    def sizes(self, facts: Facts, term: sp.Expr) -> list[tuple[Facts, Size]]:
+        """Of a term that is hereby proved positive, on each class of rows."""
+        return list(by_sign(facts, lambda rows, _: self.size(rows, term)))
+
     def size(self, facts: Facts, term: sp.Expr) -> Size:
-        """Of a term that is hereby proved positive. It raises UnknownSign where the rows must be split."""
+        """It raises UnknownSign where the rows must be split."""
         if not mentions(term, self.names):
             if not facts.is_positive(term):
                 raise UnknownSign(term)
@@ -108,7 +125,7 @@ class Scales:
             return Size.total((1, self.size(facts, part)) for part in term.args)
         if term.is_Pow and term.exp.is_Rational and facts.is_positive(term.base):
             return self.size(facts, term.base) * Fraction(term.exp.p, term.exp.q)
-        if isinstance(term, sp.exp) and (linear := self._linear(term.exp)) is not None:
+        if (linear := self._of_exponential(facts, *term.as_base_exp())) is not None:
             return linear
         if isinstance(term, sp.Add | sp.Max) and all(map(facts.is_nonnegative, term.args)):
             parts = [part for part in term.args if not facts.is_zero(part)]
@@ -120,14 +137,19 @@ class Scales:
             return self._size_of_sum(facts, term)
         return self._size_from_ends(facts, term)
 
-    def _linear(self, exponent: sp.Expr) -> Size | None:
-        terms = affine_terms(in_full(exponent), self.names)
-        if terms is None or any(ranges for _, ranges in terms):
+    def _of_exponential(self, facts: Facts, base: sp.Expr, exponent: sp.Expr) -> Size | None:
+        """Of a positive constant to a power that is affine in real scales."""
+        names = facts.model.unknowns_in(exponent)
+        if not names or facts.model.unknowns_in(base) or not facts.is_positive(base):
             return None
-        slopes = [(self.numbers.get(entry), slope) for (entry, _), slope in terms.items() if entry is not None]
-        if not all(k is not None and self.all[k].is_logarithm and slope.is_Rational for k, slope in slopes):
+        if any(facts.model.unknowns[name].domain != REAL for name in names) or affine_terms(exponent, names) is None:
             return None
-        return Size.total((Fraction(slope.p, slope.q), Size.of_scale(k)) for k, slope in slopes if k is not None)
+        slopes = []
+        for (entry, ranges), slope in slopes_in(exponent * sp.log(base), names & self.free_logarithms()).items():
+            if ranges or entry not in self.numbers or not slope.is_Rational:
+                return None
+            slopes.append((Fraction(slope.p, slope.q), Size.of_scale(self.numbers[entry])))
+        return Size.total(slopes)
 
     def _size_of_sum(self, facts: Facts, term: sp.Sum) -> Size:
         if all(entry in self.numbers for entry in entries_of(term, self.names)):
@@ -167,21 +189,16 @@ class Scales:
             number = self._only_scale(sp.Tuple(base, exponent))
             is_monomial = base in self.numbers and self.all[self.numbers[base]].variable.domain == POSITIVE
             if not mentions(exponent, self.names) and (number is None or is_monomial or base.has(sp.Sum, sp.Min)):
-                for rows, size in by_sign(facts, lambda rows, _, base=base: self.size(rows, base)):  # type: ignore[misc]
-                    self.prior.powers.append((summed(rows, exponent), size))
+                self.prior.powers += [(summed(rows, exponent), size) for rows, size in self.sizes(facts, base)]
+            elif (linear := self._of_exponential(facts, base, exponent)) is not None:
+                self.prior.powers.append((count_of(facts), linear))
             elif number is not None:
                 alone[number] = alone.get(number, sp.S.One) * base**exponent
             else:
-                self._add_exponential(facts, base, exponent)
+                require(base is sp.E, f"the power {exponent} depends on a scale")
+                self.prior.damping += [size for _, size in self.sizes(facts, -exponent)]
         for number, term in alone.items():
             self._add_alone(facts, number, term)
-
-    def _add_exponential(self, facts: Facts, base: sp.Expr, exponent: sp.Expr) -> None:
-        require(base is sp.E, f"the power {exponent} depends on a scale")
-        if (linear := self._linear(exponent)) is not None:
-            self.prior.powers.append((summed(facts, sp.S.One), linear))
-        else:
-            self.prior.damping += [size for _, size in by_sign(facts, lambda rows, _: self.size(rows, -exponent))]
 
     def _add_alone(self, facts: Facts, number: int, term: sp.Expr) -> None:
         def ends(rows: Facts, oracle: Oracle) -> list[Order | None]:

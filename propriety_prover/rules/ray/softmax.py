@@ -1,64 +1,127 @@
 """A softmax as one wall for each rival of the chosen class.
 
-exp(w_y) / sum exp(w_k) lies between constant multiples of two positive powers of the product of the
-InvLogit(w_y - w_k), and those all have the same walls.
+If w is one of the scores w_k, then exp(w) / sum exp(w_k) lies between constant multiples of two positive powers of the
+product of the InvLogit(w - w_k), and those all have the same walls. Positive weights on the terms change only the
+constants. This covers categorical and conditional logits, and partial likelihoods.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
+import numpy as np
 import sympy as sp
 
 from ...maths.functions import InvLogit
-from ...maths.terms import entries_of, mentions, plate_of, powers
+from ...maths.terms import mentions, plate_of, powers
+from ...model.affine import affine_terms
 from ...model.facts import Facts
+from ...proof.inference import require
+from .strata import Stratum, by_branch
 
-MOST_CLASSES = 30
-
-
-def without_softmax(facts: Facts, kernel: sp.Expr, locations: Collection[str]) -> list[tuple[Facts, sp.Expr]]:
-    """The rows in classes, each with a kernel that has the same walls. One with no softmax comes back as it is."""
-    for base, exponent in powers(kernel):
-        is_total = isinstance(base, sp.Sum) and mentions(base, locations) and exponent == -1
-        if facts.rows is None or not is_total or not (scores := _scores(base)):
-            continue
-        for outcome in entries_of(kernel * base, facts.model.arrays):
-            if classes := _by_outcome(facts, kernel * base, outcome, scores, locations):
-                return classes
-    return [(facts, kernel)]
+MOST_RIVALS = 20_000_000  # over all the rows
 
 
-def _scores(total: sp.Sum) -> list[sp.Expr]:
-    """The w_k, from k = 1."""
-    (k, first, last), *others = plate_of(total)
-    if others or first != 1 or not last.is_Integer or last > MOST_CLASSES:
+class Term(NamedTuple):
+    """weight * exp(score), where the weight holds no location."""
+
+    weight: sp.Expr
+    score: sp.Expr
+
+
+def as_walls(facts: Facts, kernel: sp.Expr, locations: Collection[str]) -> list[Stratum]:
+    """Kernels whose product has the same rows, or none if there is no softmax."""
+    if facts.rows is None or not kernel.has(sp.exp):
         return []
-    terms = [_split(total.function.xreplace({k: sp.Integer(number)})) for number in range(1, last + 1)]
-    return [score for score, _ in terms] if all(rest == 1 for _, rest in terms) else []
+    strata, rest = [], sp.S.One
+    for part in sp.Mul.make_args(kernel):
+        # A Bernoulli law has the powers of p and of 1 - p.
+        if part.is_Pow and (walls := _walls(facts, _over_one_total(part.base), part.exp, locations)):
+            strata += walls
+        else:
+            rest *= part
+    walls = _walls(facts, rest, sp.S.One, locations)
+    return strata + (walls or [(facts, rest)]) if strata else walls
 
 
-def _by_outcome(
-    facts: Facts, above: sp.Expr, outcome: sp.Expr, scores: list[sp.Expr], locations: Collection[str]
-) -> list[tuple[Facts, sp.Expr]]:
-    """Nothing, unless what is above the total is exp(w_outcome) on every row."""
+def _over_one_total(share: sp.Expr) -> sp.Expr:
+    """With 1 - a/b as (b - a)/b."""
+    above, below = sp.fraction(1 - share, exact=True)
+    return (below - above) / below if share.is_Add and below.is_Add else share
+
+
+def _walls(facts: Facts, share: sp.Expr, power: sp.Expr, locations: Collection[str]) -> list[Stratum]:
+    """For share^power, if the share is a softmax."""
+    totals = [1 / part for part in sp.Mul.make_args(share) if part.is_Pow and part.exp == -1]
+    totals = [total for total in totals if mentions(total, locations)]
+    if len(totals) != 1 or (chosen := _term(share * totals[0], locations)) is None:
+        return []
+    rivals = (_listed_rivals if totals[0].is_Add else _summed_rivals)(facts, totals[0], chosen.score, locations)
+    if not rivals or facts.model.unknowns_in(power) or not facts.is_nonnegative(power):
+        return []
+    strata = [(facts, chosen.weight**power)]
+    for rows, rival in rivals:
+        for alike, lead in by_branch(rows, chosen.score - rival):
+            # The power of a factor matters if its tail is heavy, or if it joins the prior.
+            is_row = mentions(lead, locations) and affine_terms(lead, locations) is not None
+            require(is_row or not facts.model.unknowns_in(lead), "the scores of a softmax are not affine")
+            strata.append((alike, InvLogit(lead) ** power))
+    return strata
+
+
+def _listed_rivals(facts: Facts, total: sp.Expr, own: sp.Expr, locations: Collection[str]) -> list[Stratum]:
+    """The other scores of a total that is written term by term. There are none unless `own` is among them."""
+    terms = [term for summand in total.args if (term := _term(summand, locations)) and _has_weight(facts, term)]
+    others = [term.score for term in terms if sp.expand_mul(term.score - own) != 0]
+    # With one moving term the total is a profile like any other.
+    is_softmax = len(others) < len(terms) == len(total.args) and sum(mentions(t.score, locations) for t in terms) > 1
+    return [(facts, score) for score in others] if is_softmax else []
+
+
+def _summed_rivals(facts: Facts, total: sp.Expr, own: sp.Expr, locations: Collection[str]) -> list[Stratum]:
+    """The same for a Sum, whose rows are those of the factor, each with every other position in the sum."""
+    if not isinstance(total, sp.Sum) or len(total.limits) > 1 or not (term := _term(total.function, locations)):
+        return []
     assert facts.rows is not None
-    classes, count = [], 0
-    for number, score in enumerate(scores, 1):
-        if (signs := facts.rows.signs(outcome - number)) is None:
-            return []
-        if chosen := int((signs == 0).sum()):
-            own, rest = _split(above.xreplace({outcome: sp.Integer(number)}))
-            if sp.expand_mul(own - score) != 0 or mentions(rest, locations):
-                return []
-            walls = [InvLogit(score - rival) for rival in scores]
-            if any(facts.model.unknowns_in(wall) and not mentions(wall, locations) for wall in walls):
-                return []  # it would join the prior, where its power matters
-            classes.append((facts.on_rows(signs == 0), sp.Mul(rest, *walls)))
-            count += chosen
-    return classes if count == facts.rows.count else []
+    (limit,) = plate_of(total)
+    if not facts.rows.knows(limit.size) or np.maximum(facts.rows.floats(limit.size), 0).sum() > MOST_RIVALS:
+        return []
+    for position in filter(facts.rows.knows, _positions(own, total)):
+        is_own = sp.expand_mul(term.score.xreplace({limit.symbol: position}) - own) == 0
+        if is_own and _is_between(facts, limit.first, position, limit.last):
+            inside = Facts(facts.model, (*facts.plate, limit), facts.rows.extended((limit,))[0])
+            assert inside.rows is not None
+            rivals = inside.on_rows(inside.rows.integers(limit.symbol) != inside.rows.integers(position))
+            return [(rivals, term.score)] if _has_weight(inside, term) else []
+    return []
 
 
-def _split(term: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
-    """As exp(first) * second."""
-    pieces = list(powers(term))
-    rest = sp.Mul(*(base**exponent for base, exponent in pieces if base is not sp.E))
-    return sp.Add(*(exponent for base, exponent in pieces if base is sp.E)), rest
+def _positions(own: sp.Expr, total: sp.Sum) -> Iterator[sp.Expr]:
+    """Where in the sum the chosen score may stand: at a position that it names, or at an end."""
+    yield from (node for node in sp.preorder_traversal(own) if isinstance(node, sp.Indexed) or _is_index(node))
+    yield from total.limits[0][1:]
+
+
+def _is_index(node: sp.Basic) -> bool:
+    return bool(node.is_Atom and getattr(node, "is_integer", False))
+
+
+def _is_between(facts: Facts, first: sp.Expr, position: sp.Expr, last: sp.Expr) -> bool:
+    assert facts.rows is not None
+    exact = facts.rows.rationals(position)
+    is_whole = exact is not None and not np.any(exact.numerators % exact.denominator)
+    return is_whole and facts.is_nonnegative(position - first) and facts.is_nonnegative(last - position)
+
+
+def _has_weight(facts: Facts, term: Term) -> bool:
+    return not facts.model.unknowns_in(term.weight) and facts.is_positive(term.weight)
+
+
+def _term(product: sp.Expr, locations: Collection[str]) -> Term | None:
+    if isinstance(product, sp.Piecewise):
+        cases = [(_term(value, locations), condition) for value, condition in product.args]
+        scores = [(term.score, condition) for term, condition in cases if term and term.weight == 1]
+        return Term(sp.S.One, sp.Piecewise(*scores)) if len(scores) == len(cases) else None
+    pieces = list(powers(product))
+    weight = sp.Mul(*(base**exponent for base, exponent in pieces if base is not sp.E))
+    score = sp.Add(*(exponent for base, exponent in pieces if base is sp.E))
+    return None if mentions(weight, locations) else Term(weight, score)

@@ -11,8 +11,8 @@ import sympy as sp
 from ...maths.orders import NoExpansion, Oracle, UnknownSign
 from ...maths.polynomials import total
 from ...maths.rows import written_out, written_size
-from ...maths.terms import mentions, name_of, plate_size, subterms
-from ...model.affine import affine_terms
+from ...maths.terms import name_of, plate_size, subterms
+from ...model.affine import CONSTANT, Terms, affine_terms, written
 from ...model.domains import truth
 from ...model.facts import Facts
 from ...model.quantities import REAL, Variable
@@ -20,6 +20,7 @@ from ...proof.inference import Declined, require
 from ..boundary.interior import Interior
 
 Found = TypeVar("Found")
+Stratum = tuple[Facts, sp.Expr]  # some rows, and a term on them
 MOST_CLASSES = 200
 MOST_SPLITS = 4
 MOST_WRITTEN = 200  # terms of a sum over an array of scales
@@ -59,25 +60,44 @@ def by_branch(facts: Facts, term: sp.Basic) -> Iterator[tuple[Facts, sp.Basic]]:
             yield from by_branch(facts.on_rows(chosen), term.xreplace({choices[0]: sp.Piecewise(*branches)}))
 
 
-def by_scale(facts: Facts, term: sp.Basic, scales: Collection[str]) -> Iterator[tuple[Facts, sp.Basic]]:
-    """With a number for each position in an array of scales, and for the data in each power of a log-scale."""
-    rows, unknowns = facts.rows, facts.model.unknowns
+def by_scale(
+    facts: Facts, term: sp.Basic, scales: Collection[str], logarithms: Collection[str]
+) -> Iterator[tuple[Facts, sp.Basic]]:
+    """With a number for each position in an array of scales, and for each slope of exp(slope * logarithm)."""
+    rows, goal = facts.rows, facts.model
     if rows is None:
         yield facts, term
         return
-    logs = {name for name in scales if unknowns[name].domain == REAL}
 
     def is_part(node: sp.Basic) -> bool:
-        if isinstance(node, sp.exp) and mentions(node, logs) and facts.model.unknowns_in(node) <= logs:
-            return affine_terms(node.exp, logs) is not None
+        if isinstance(node, sp.exp) and (names := goal.unknowns_in(node)) and names <= set(scales):
+            is_real = all(goal.unknowns[name].domain == REAL for name in names)
+            return is_real and affine_terms(node.exp, names) is not None
         return isinstance(node, sp.Indexed) and name_of(node) in scales
 
-    parts = {part: in_full(part) for part in subterms(term, is_part)}
-    firsts, classes = rows.classes(*parts.values()) if any(map(rows.varies, parts)) else ([0], None)
+    # Of each part, what must be the same throughout a class.
+    parts = subterms(term, is_part)
+    moving = [written(slopes_in(part.exp, logarithms)) if isinstance(part, sp.exp) else part for part in parts]
+    firsts, classes = rows.classes(*moving) if any(map(rows.varies, moving)) else ([0], None)
     require(len(firsts) <= MOST_CLASSES, "the rows have too many different scales")
     for number, row in enumerate(firsts):
-        chosen = facts if classes is None else facts.on_rows(classes == number)
-        yield chosen, term.xreplace({part: rows.at(written, row) for part, written in parts.items()})
+        images = {}
+        for part, shared in zip(parts, moving, strict=True):
+            value = rows.at(shared, row)
+            images[part] = sp.exp(value + _without(part.exp, logarithms)) if isinstance(part, sp.exp) else value
+        yield facts if classes is None else facts.on_rows(classes == number), term.xreplace(images)
+
+
+def _without(term: sp.Expr, names: Collection[str]) -> sp.Expr:
+    """An affine term where the named variables are 0."""
+    return (affine_terms(term, names) or {}).get(CONSTANT, sp.S.Zero)
+
+
+def slopes_in(term: sp.Expr, names: Collection[str]) -> Terms:
+    """The coefficients of the named variables in an affine term, with its short sums written out."""
+    terms = affine_terms(term, names) or {}
+    moving = written({key: slope for key, slope in terms.items() if key[0] is not None})
+    return affine_terms(in_full(moving), names) or {}
 
 
 def in_full(term: sp.Expr) -> sp.Expr:

@@ -6,4 +6,5 @@ TACTICS = (
     Tactic("ray.criterion", rank=50, cost=0),
     Tactic("ray.centre", rank=52, cost=0),
     Tactic("ray.logarithm", rank=54),
+    Tactic("ray.criterion", rank=66, cost=0, finder="ray.missing_data"),
 )

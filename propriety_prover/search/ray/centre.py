@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import sympy as sp
 
 from ...maths.encoding import encode
+from ...maths.functions import Share
 from ...maths.terms import entries_of, mentions, name_of, names_in, subterms
 from ...model.affine import affine_terms
 from ...model.model import Model
@@ -39,8 +40,10 @@ def _multipliers(goal: Model, scales: tuple[str, ...]) -> dict[str, sp.Expr]:
     if any(len(multipliers) > 1 for multipliers in found.values()):
         return {}
     chosen = {name: multipliers.pop() for name, multipliers in found.items()}
-    allowed = {*goal.quantities, "_0", "_1"}
-    return {name: m for name, m in chosen.items() if m != 1} if names_in(sp.Tuple(*chosen.values())) <= allowed else {}
+    terms = sp.Tuple(*chosen.values())
+    if terms.has(Share) or not names_in(terms) <= {*goal.quantities, "_0", "_1"}:
+        return {}
+    return {name: multiplier for name, multiplier in chosen.items() if multiplier != 1}
 
 
 def _predictors(
@@ -55,9 +58,13 @@ def _predictors(
         if not mentions(factor.kernel, scales):
             continue
         # A Weibull hazard exp(x.b) t^k has the predictor x.b + k log t.
-        products = sorted(factor.kernel.atoms(sp.Mul) - {factor.kernel}, key=sp.default_sort_key)
-        exponents = (as_exponential(product, goal.unknowns)[0] for product in products)
-        for node in (*subterms(factor.kernel, is_affine), *filter(is_affine, exponents)):
+        exponents, set_aside = [], {}
+        for product in sorted(factor.kernel.atoms(sp.Mul) - {factor.kernel}, key=sp.default_sort_key):
+            exponent, _, rest = as_exponential(product, goal.unknowns)
+            if is_affine(exponent):
+                exponents.append(exponent)
+                set_aside[product] = sp.Mul(sp.Symbol("_exponential"), *rest)
+        for node in (*subterms(factor.kernel.xreplace(set_aside), is_affine), *exponents):
             terms = affine_terms(node, locations) or {}
             yield [(entry, scale_part(value, scales)[1]) for (entry, _), value in terms.items()]
 

@@ -45,14 +45,17 @@ def _multiplying(goal: Model, pieces: sp.Tuple) -> set[str]:
     found: set[str] = set()
     for product in pieces.atoms(sp.Mul):
         unknown = [part for part in product.args if goal.unknowns_in(part)]
-        positive = [part for part in unknown if _is_plainly_positive(part)]
+        positive = [part for part in unknown if _looks_positive(part)]
         if len(positive) < len(unknown):
             found.update(*map(goal.unknowns_in, positive))
     return found
 
 
-def _is_plainly_positive(term: sp.Expr) -> bool:
-    return not term.has(Share) and bool(term.is_positive or (term.is_Pow and term.exp.is_negative))
+def _looks_positive(term: sp.Expr) -> bool:
+    if term.is_Pow and term.exp.is_Rational and not term.exp.is_Integer:
+        return True
+    is_divisor = term.is_Pow and term.exp.is_negative
+    return isinstance(term, sp.exp) or (not term.has(Share) and bool(term.is_positive or is_divisor))
 
 
 def _added(goal: Model, pieces: sp.Tuple) -> set[str]:

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 import sympy as sp
 
-from ....maths.terms import powers
+from ....maths.linear.directions import direction
 from ....model.quantities import Variable
 from ....proof.tree import Step
 from ....rules.ray.criterion import Findings
@@ -10,10 +10,20 @@ from ....rules.ray.dimensions import Dimensions
 from ....rules.ray.exponents import Layer, Ray
 from ....rules.ray.form import Form, RowClass
 from ....rules.ray.generic import Ranks
+from ....rules.ray.held import Held
 from ...document import Blocks, Detail, Kernel, Math, Series, Table, Text, Title, Value
-from .lemmas import HEAVY_TAILS, POWERS, RAY_TEST
+from .lemmas import HEAVY_TAILS, POWERS, RAY_TEST, STAND_INS
 
 MOST_ROWS = 16  # of a table
+MOST_ENTRIES = 8  # of a direction
+
+_WITHOUT_ROWS = Text(r"Along a ray the mass per unit of $\log L$ is of order $L^E$. The ray passes if $E < 0$.")
+_WITH_ROWS = Text(
+    r"Along a ray the mass per unit of $\log L$ is of order $L^E$, and the ray passes if $E < 0$. Here $P$ is the "
+    r"power of $L$ in the prior, the Jacobian and the rows' normalising constants. Where scales grow, $E$ adds "
+    r"$\dim C$, for the cone $C$ of directions that no other row opposes. Where they shrink, it adds $\dim Q - d$, for "
+    r"the set $Q$ on which their rows fit exactly. Each is multiplied by the power by which the scales move."
+)
 
 
 def explain(step: Step) -> Blocks:
@@ -27,8 +37,8 @@ def explain(step: Step) -> Blocks:
         yield Text("There is no scale, and so no ray. Hence @kernel is integrable.", kernel=Kernel(step.goal))
     if step.inference.is_generic:
         yield Text("Rows that depend on one another hold together only for data in a null set, which is left out.")
-        if isinstance(findings.dimensions, Ranks) and findings.dimensions.has_full_rank:
-            yield Text("So are the designs whose columns, with the intercept, do not have the greatest possible rank.")
+        if isinstance(findings.dimensions, Ranks) and findings.dimensions.design.is_generic:
+            yield Text("So are the designs whose columns do not have the greatest possible rank.")
 
 
 def _form(step: Step, findings: Findings) -> Blocks:
@@ -43,9 +53,10 @@ def _form(step: Step, findings: Findings) -> Blocks:
             "@named. @coordinates", named=_named("scale", scales, len(form.scales.all)), coordinates=_chart(form)
         )
     if form.classes:
-        caption = Text(
-            "The rows fall into these classes, where a band holds if its term is $0$, and a wall if it is at least $0$."
-        )
+        kinds = {rows.is_wall for rows in form.classes}
+        meanings = ["A band holds if its term is $0$."] * (False in kinds)
+        meanings += ["A wall or a constraint holds if its term is at least $0$."] * (True in kinds)
+        caption = Text(" ".join(["The rows fall into these classes.", *meanings]))
         yield Table(["Term", "Rows", "Kind", "Scale"], [_class(rows) for rows in form.classes[:MOST_ROWS]], caption)
     if len(form.classes) > MOST_ROWS:
         yield Text("There are @count more classes like these.", count=len(form.classes) - MOST_ROWS)
@@ -53,32 +64,26 @@ def _form(step: Step, findings: Findings) -> Blocks:
 
 
 def _extensions(form: Form) -> Blocks:
-    if any(map(_is_softmax, form.classes)):
+    yield from (STAND_INS[kind] for kind in sorted(form.stand_ins))
+    if (
+        steady := {scale.variable.name for scale in form.scales.all if scale.is_logarithm}
+        - form.scales.free_logarithms()
+    ):
         yield Text(
-            r"A softmax lies between constant multiples of two positive powers of the product of the "
-            r"$\operatorname{logit}^{-1}(w_y - w_k)$, so it gives one wall for each rival $k$ of the outcome $y$."
+            r"The prior of @names falls faster than every exponential, so $E = -\infty$ on every ray that moves it.",
+            names=Series([form.goal.unknowns[name] for name in sorted(steady)]),
         )
     if any(rows.is_heavy for rows in form.classes):
         yield Text(
-            r"By @lemma, a row whose tail has the power $-\alpha$ may be released at the cost $\alpha$.",
-            lemma=HEAVY_TAILS,
+            "By @lemma, a row with a heavy tail may be released, at the cost of its tail power.", lemma=HEAVY_TAILS
         )
     if form.powers:
         terms = Series(list(dict.fromkeys(_power(rows, exponent) for rows, exponent in form.powers)))
         yield Text("The powers below include that of @terms, by @lemma.", terms=terms, lemma=POWERS)
     if form.gaps:
         yield Detail(
-            Text(
-                r"A probability $F(u) - F(v)$ obeys the bounds of the two walls $u \ge 0$ and $-v \ge 0$, times "
-                r"$\min(1, u - v)$. That factor is at most $1$, and of order $1$ on most of each set that the lower "
-                r"bound uses."
-            )
+            Text("The factor for a width is at most $1$, and of order $1$ on most of each set of the lower bound.")
         )
-
-
-def _is_softmax(rows: RowClass) -> bool:
-    pieces = powers(rows.factor.kernel) if rows.factor and rows.is_wall else ()
-    return any(isinstance(base, sp.Sum) and base.has(sp.exp) and exponent == -1 for base, exponent in pieces)
 
 
 def _power(rows: RowClass, exponent: sp.Expr) -> sp.Expr:
@@ -100,7 +105,7 @@ def _chart(form: Form) -> str:
 
 def _class(rows: RowClass) -> list[Value]:
     kind = "constraint" if rows.level is None else "wall" if rows.is_wall else "band"
-    tail = Text(r"@kind, $\alpha = @cost$", kind=kind, cost=rows.cost) if rows.is_heavy else kind
+    tail = Text("@kind, tail power $@cost$", kind=kind, cost=rows.cost) if rows.is_heavy else kind
     return [rows.term, rows.count, tail, sp.S.Zero if rows.level is None else rows.scale]
 
 
@@ -108,11 +113,11 @@ def _free_directions(step: Step, findings: Findings) -> Blocks:
     least, most = findings.free
     if findings.survey is None:
         yield Text(
-            r"With every row held, $\dim C_\infty @sign @least$: no row opposes some joint motion of @names. So the "
-            r"integral over the locations is infinite.",
+            r"With every row held, $\dim C_\infty @sign @least$: no row opposes @motion. So the integral over the "
+            r"locations is infinite.",
             sign=Math("=" if least == most else r"\ge"),
             least=least,
-            names=Series([step.goal.unknowns[name] for cause in step.inference.causes for name in cause.parameters]),
+            motion=_motion(step, findings),
         )
     elif most != 0:
         yield Text(r"With every row held, $\dim C_\infty \le @most$, and it must be $0$.", most=most)
@@ -120,12 +125,27 @@ def _free_directions(step: Step, findings: Findings) -> Blocks:
         yield Text(r"With every row held, $C_\infty = \{0\}$: @reason.", reason=_why_confined(findings))
 
 
+def _motion(step: Step, findings: Findings) -> Text:
+    dimensions, every = findings.dimensions, Held(True, frozenset(range(len(findings.form.classes))))
+    floor = dimensions.floor(every) if isinstance(dimensions, Dimensions) else None
+    if isinstance(dimensions, Dimensions) and floor and 0 < len(steps := direction(floor)) <= MOST_ENTRIES:
+        values = [sp.Rational(x) if x.denominator < 100 else Math(f"{float(x):.4f}") for x in steps.values()]
+        return Text(
+            "a motion of (@entries) along @about(@values)",
+            entries=Series(list(map(dimensions.columns.entry, steps)), ""),
+            about="about " * any(isinstance(value, Math) for value in values),
+            values=Series(values, ""),
+        )
+    names = [step.goal.unknowns[name] for cause in step.inference.causes for name in cause.parameters]
+    return Text("some joint motion of @names", names=Series(names))
+
+
 def _why_confined(findings: Findings) -> Text:
     dimensions = findings.dimensions
     if isinstance(dimensions, Dimensions) and any(basis.forced for basis in dimensions.bases):
         return Text(
             "some walls have a combination with positive weights that is $0$ where the bands hold, so none of them has "
-            "slack, and these rows together have rank $d$"
+            "slack, and these rows together have rank $d$. That is, the outcomes are not separated"
         )
     return Text("the bands have rank $d$")
 
@@ -139,13 +159,11 @@ def _rays(step: Step, findings: Findings) -> Blocks:
         yield Text("Each extreme ray moves some of the scales up or down together.")
     # Those that come closest to failing are shown.
     shown = rays if len(rays) <= MOST_ROWS else sorted(rays, key=_margin)[:MOST_ROWS]
-    caption = Text(
-        r"Along a ray the mass per unit of $\log L$ is of order $L^E$. Here $P$ is the power of $L$ in the prior, the "
-        r"Jacobian and the rows' normalising constants. To it $E$ adds $\dim C$ where scales grow, with the other rows "
-        r"held, and $\dim Q - d$ where scales shrink, with their rows held, each times the power by which they move. "
-        r"A ray passes if $E < 0$."
-    )
-    yield Table(["Ray", Math("P"), "Dimensions", Math("E")], [_ray(findings, ray, diverges) for ray in shown], caption)
+    table = [_ray(findings, ray, diverges) for ray in shown]
+    if form.classes:
+        yield Table(["Ray", Math("P"), "Dimensions", Math("E")], table, _WITH_ROWS)
+    else:
+        yield Table(["Ray", Math("E")], [[path, power] for path, *_, power in table], _WITHOUT_ROWS)
     if len(shown) < len(rays):
         yield Text("The other @count rays were examined in the same way.", count=len(rays) - len(shown))
     if survey.boxes and not diverges:
@@ -209,6 +227,9 @@ def _ray(findings: Findings, ray: Ray, diverges: bool) -> list[Value]:
         power: Value = ray.power
     elif diverges:
         power = Math(r"\ge @power", power=next(iter(ray.lower)))
+    elif findings.survey and not (findings.form.powers or findings.survey.exponents.heavy):
+        # From the dimensions that are shown, which later rays may have sharpened.
+        power = Math(r"\le @power", power=findings.survey.exponents.bound_from_bases(ray))
     else:
         power = Series([Math(r"\le @power", power=bound) for bound in ray.upper], "or")
     if ray.dead_if is not sp.false:

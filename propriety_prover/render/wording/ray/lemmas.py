@@ -102,3 +102,18 @@ POWERS = Lemma(
         )
     ],
 )
+
+STAND_INS = {
+    "interval": Text(
+        r"For a normal, logistic or extreme value law $F$, a probability $F(u) - F(v)$ obeys the bounds of the two "
+        r"walls $u \ge 0$ and $-v \ge 0$, times $\min(1, u - v)$."
+    ),
+    "quadratic form": Text(
+        r"The matrix $A$ of the quadratic form $v'Av$ is semi-definite, by its characteristic polynomial. So the form "
+        r"lies between constant multiples of $|Av|^2$, and gives the bands $Av = 0$."
+    ),
+    "softmax": Text(
+        r"A softmax lies between constant multiples of two positive powers of the product of the "
+        r"$\operatorname{logit}^{-1}(w_y - w_k)$, so it gives one wall for each rival $k$ of the outcome $y$."
+    ),
+}

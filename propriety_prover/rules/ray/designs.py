@@ -1,0 +1,165 @@
+"""The rank of some classes of bands whose sizes or covariates are symbolic.
+
+Most variables are *effects*: they enter with constant coefficients, and are indexed by some of the axes of a row's
+plate, as a, u[i] and v[j] are in a two-way table. Split every array into its mean, its main effects and its
+interactions. The part that varies along a set A of axes has prod (size - 1) dimensions, and in it the rows act as a
+small matrix: that of the coefficients of the variables which have all of A. The ranks of the parts add up.
+
+The other variables are *slopes*. They multiply symbolic covariates in one class, on one axis, and may have priors of
+their own. Their columns add to the rank as far as the effects do not span them already.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import combinations
+
+import sympy as sp
+
+from ...maths.functions import Rank
+from ...maths.terms import Plate, name_of, names_in, plate_size
+from ...model.affine import affine_terms
+from ...model.quantities import Quantity
+from ...proof.inference import Declined, require
+from .form import Form, RowClass
+from .sizes import FIXED
+
+Axes = frozenset[sp.Expr]  # each by its size
+ONES = sp.S.One
+UNREAD = "the design is symbolic, and is not that of a mixed model"
+
+
+@dataclass
+class Band:
+    """One class. `slopes` has the covariate of an entry, or the matrix of a whole variable, given by its base."""
+
+    axes: Axes
+    effects: dict[str, sp.Expr] = field(default_factory=dict)
+    slopes: dict[sp.Expr, sp.Expr] = field(default_factory=dict)
+    pinned: sp.Expr | None = None  # the slope, or the base of the slopes, of which it is the prior
+
+
+class Design:
+    """With `is_generic`, some rank that was given holds only for almost all covariates."""
+
+    def __init__(self, form: Form, classes: Sequence[RowClass]) -> None:
+        self.goal, self.form, self.is_generic = form.goal, form, False
+        terms = [{key: c for key, c in (affine_terms(r.term, form.locations) or {}).items() if key[0]} for r in classes]
+        self.slope_names = {
+            name_of(entry)
+            for rows, found in zip(classes, terms, strict=True)
+            for (entry, ranges), coefficient in found.items()
+            if ranges or not coefficient.is_Rational or not self._is_crossed(entry, rows.facts.plate)
+        }
+        self.bands = [self._band(rows, found) for rows, found in zip(classes, terms, strict=True)]
+        require(sum(bool(band.slopes) for band in self.bands) <= 1, UNREAD)
+
+    def _is_crossed(self, entry: sp.Expr, plate: Plate) -> bool:
+        """Whether each of its positions is an index of the plate that runs over the whole axis."""
+        shape, positions = self.goal.unknowns[name_of(entry)].shape, getattr(entry, "indices", ())
+        limits = [(position, 1, size) for position, size in zip(positions, shape, strict=True)]
+        return len(set(shape)) == len(shape) and set(limits) <= set(map(tuple, plate))
+
+    def _band(self, rows: RowClass, terms: dict) -> Band:
+        plate = rows.facts.plate
+        band = Band(frozenset(limit.size for limit in plate))
+        require(len(band.axes) == len(plate) and rows.count == plate_size(plate), UNREAD)
+        require(all(map(rows.facts.is_positive, band.axes)), UNREAD)
+        for (entry, ranges), coefficient in terms.items():
+            variable = self.goal.unknowns[name_of(entry)]
+            is_one_entry = not ranges and all(position.is_Integer for position in getattr(entry, "indices", ()))
+            if variable.name not in self.slope_names:
+                band.effects[variable.name] = coefficient
+            elif len(terms) == 1 and coefficient.is_Rational and not ranges and (not is_one_entry or not plate):
+                require(is_one_entry or covers(entry, variable, plate), UNREAD)
+                band.pinned = entry if is_one_entry else variable.base
+            else:
+                require(len(plate) == 1 and len(ranges) <= 1, UNREAD)
+                require(is_one_entry or covers(entry, variable, ranges), UNREAD)
+                band.slopes[entry if is_one_entry else variable.base] = self._covariate(coefficient, plate + ranges)
+        whole = [slope for slope in band.slopes if isinstance(slope, sp.IndexedBase)]
+        require(len(band.slopes) + len(band.effects) + bool(band.pinned) == len(terms), UNREAD)
+        require(all(sum(name_of(slope) == base.name for slope in band.slopes) == 1 for base in whole), UNREAD)
+        return band
+
+    def _covariate(self, coefficient: sp.Expr, plate: Plate) -> sp.Expr:
+        """A symbolic array, by its base, or a product of whole powers of vectors and of their logarithms."""
+        value = coefficient.as_coeff_Mul()[1]
+        if value == 1 and len(plate) == 1:
+            return ONES
+        for base, power in (part.as_base_exp() for part in sp.Mul.make_args(value)):
+            entry = base.args[0] if isinstance(base, sp.log) else base
+            known = self.goal.symbolic.get(name_of(entry)) if isinstance(entry, sp.Indexed) else None
+            require(known and covers(entry, known, plate) and power.is_Integer, UNREAD)
+        require(isinstance(value, sp.Indexed) or len(plate) == 1, UNREAD)
+        return value.base if isinstance(value, sp.Indexed) else value
+
+    def rank(self, numbers: Collection[int]) -> sp.Expr:
+        bands = [self.bands[number] for number in sorted(numbers)]
+        parts = dict.fromkeys(part for band in bands for part in _subsets(band.axes))
+        rank = sp.Add(*(sp.Mul(*(size - 1 for size in part)) * self._matrix(bands, part).rank() for part in parts))
+        pinned = {band.pinned for band in bands if band.pinned is not None}
+        for slope in pinned:
+            variable = self.goal.unknowns[name_of(slope)]
+            rank += variable.size if slope == variable.base else int(variable.base not in pinned)
+        for band in (band for band in bands if band.slopes):
+            rank += self._added_by(self._free_covariates(band, pinned), band, bands)
+        return sp.expand(rank)
+
+    def _matrix(self, bands: list[Band], part: Axes) -> sp.Matrix:
+        names = [name for name in self.form.locations if part <= set(self.goal.unknowns[name].shape)]
+        return sp.Matrix(len(bands), len(names), lambda row, column: bands[row].effects.get(names[column], 0))
+
+    def _free_covariates(self, band: Band, pinned: set[sp.Expr]) -> set[sp.Expr]:
+        free = {s: c for s, c in band.slopes.items() if pinned.isdisjoint({s, self.goal.unknowns[name_of(s)].base})}
+        # No rank can name a matrix that lacks one column.
+        require(not any(isinstance(entry, sp.Indexed) and entry.base in free for entry in pinned), UNREAD)
+        return set(free.values())
+
+    def _added_by(self, covariates: set[sp.Expr], band: Band, bands: list[Band]) -> sp.Expr:
+        """It depends on whether the effects alone can shift this class, and no other, by a constant or a contrast."""
+        alone = sp.Matrix([int(other is band) for other in bands])
+        matrices = (self._matrix(bands, part) for part in (frozenset(), band.axes))
+        spans_ones, spans_contrasts = (matrix.rank() == matrix.row_join(alone).rank() for matrix in matrices)
+        if not covariates or (spans_ones and spans_contrasts):
+            return sp.S.Zero
+        require(not spans_contrasts, UNREAD)
+        (length,) = band.axes
+        return self._rank_of(covariates | {ONES}, length) - 1 if spans_ones else self._rank_of(covariates, length)
+
+    def _rank_of(self, covariates: set[sp.Expr], length: sp.Expr) -> sp.Expr:
+        if covariates == {ONES}:
+            return sp.S.One
+        unnamed = {covariate for covariate in covariates if not isinstance(covariate, sp.IndexedBase)}
+        if not unnamed or not self._is_in_general_position:
+            require(unnamed <= {ONES}, UNREAD)
+            return Rank(*covariates)
+        # Different products are independent functions, so almost all designs have the greatest rank.
+        self.is_generic = True
+        widths = (sp.Mul(*self.goal.symbolic[name_of(matrix)].shape[1:]) for matrix in covariates - unnamed)
+        width = sp.Add(len(unnamed), *widths)
+        if not self.goal.implies(width <= length) and not self.goal.implies(length <= width):
+            raise Declined("the rank depends on the number of rows", turns_on=length - width)
+        return width if self.goal.implies(width <= length) else length
+
+    @cached_property
+    def _is_in_general_position(self) -> bool:
+        """Whether a null set of designs may be left out. A matrix of random effects is in it, if it has indicators."""
+        random = {band.pinned for band, rows in zip(self.bands, self.form.classes, strict=False) if rows.level != FIXED}
+        slopes = {slope: covariate for band in self.bands for slope, covariate in band.slopes.items()}
+        if any(isinstance(slope, sp.IndexedBase) and slope in random for slope in slopes):
+            return False
+        names = names_in(sp.Tuple(*slopes.values())).intersection(self.goal.symbolic)
+        return all(map(self.goal.is_generic, names))
+
+
+def covers(entry: sp.Expr, quantity: Quantity, plate: Plate) -> bool:
+    """Whether the entry runs once over the whole quantity as the plate does."""
+    positions = entry.indices if isinstance(entry, sp.Indexed) else ()
+    whole = [(position, 1, size) for position, size in zip(positions, quantity.shape, strict=True)]
+    return list(map(tuple, plate)) == whole
+
+
+def _subsets(axes: Axes) -> Iterator[Axes]:
+    ordered = sorted(axes, key=str)
+    return (frozenset(chosen) for count in range(len(axes) + 1) for chosen in combinations(ordered, count))
