@@ -1,23 +1,27 @@
 """Calls of the program's own functions and of Stan's, and the statement `~`."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 
+import sympy as sp
 from lark import Tree
 
 from ...model.source import InputError
 from ..limits import MAX_NESTING
 from . import scalars as s
 from .algebra import exp
-from .containers import Value, holds_integers, names_in_value
+from .containers import Container, Value, holds_integers, names_in_value, positions_in
 from .densities import GLMS, SPELLINGS, if_empty, log_probability
 from .library import FUNCTIONS
 from .names import OF_DISTRIBUTION
 from .program import Program
-from .rejections import CHECKS, computed, perhaps_dropped
-from .scalars import AlwaysFails, Unmodelled
+from .rejections import CHECKS, above, computed, perhaps_dropped
+from .scalars import AlwaysFails, Scalar, Term, Unmodelled
 from .statements import Jump, Statements
 from .types import declared, promoted, promotions
 
+_SOLVER = re.compile(r"(?P<old>integrate_)?ode(_(rk45|bdf|adams|ckrk|adjoint))?(?P<controls>|_tol|_tol_ctl)")
+_CONTROLS = {"": 0, "_tol": 3, "_tol_ctl": 11}  # the arguments that only steer a solver
 _KEEPS_TYPE = ("abs", "min", "max", "sum", "prod")
 _COUNTS = ("size", "rows", "cols", "num_elements", "dims", "to_int", "int_step", "is_inf", "is_nan", "rank", "choose")
 _OPERATIONS = {"lcdf": "lcdf", "cdf_log": "lcdf", "cdf": "lcdf", "lccdf": "lccdf", "ccdf_log": "lccdf"}
@@ -31,14 +35,46 @@ class Interpreter(Statements):
             if function.children[-1:] and getattr(function.children[-1], "data", "") == "block":
                 self._functions.setdefault(str(function.children[1]), []).append(function)
         self._depth = 0
+        self.solvers: list[Tree] = []  # the statements that solve differential equations
 
     def call(self, name: str, arguments: Sequence[Tree]) -> Value:
         if name in ("reduce_sum", "reduce_sum_static") and len(arguments) >= 3:
             whole, _, *shared = map(self.value, arguments[1:])
             return self._apply(str(arguments[0].children[0]), [whole, 1, FUNCTIONS["size"](whole), *shared])
+        if name not in self._functions and (solver := _SOLVER.fullmatch(name)):
+            start, first, times, *rest = map(self.value, arguments[1:])
+            shared = rest[:3] if solver["old"] else rest[_CONTROLS[solver["controls"]] :]
+            return self._solved(str(arguments[0].children[0]), start, first, times, shared)
         if not (name in self._functions or name in FUNCTIONS or OF_DISTRIBUTION.fullmatch(name)):
             raise Unmodelled(f"the function {name}")
         return self._apply(name, list(map(self.value, arguments)))
+
+    def _solved(self, field: str, start: Container, first: Scalar, times: Container, shared: list[Value]) -> Container:
+        """The solution of a differential equation. It is opaque if the right side is, or may reject."""
+        self.solvers.append(self.statement)
+        self.add(above("le", first, times))
+        shape = (*times.shape, *start.shape)
+        try:
+            flow = self._flow(field, start, first, shared)
+        except (Unmodelled, Jump) as reason:
+            self.lose(str(reason) if isinstance(reason, Unmodelled) else "an equation that always rejects")
+            names = names_in_value((start, first, times, *shared))
+            self.add(self.opaques.factor(names, sp.S.One))
+            return self.opaques.like(Container.of(shape, start.kind, lambda *_: s.UNSET), field, names)
+        return Container.of(shape, start.kind, lambda t, k: s.pick(flow(s.sub(times.at(t), first)), k))
+
+    def _flow(self, field: str, start: Container, first: Scalar, shared: list[Value]) -> Callable[[Scalar], Term]:
+        """The states after a given time. The last of them is the time itself."""
+        keys = list(positions_in(start.shape))
+        states = [s.placeholder(False, is_index=False) for _ in range(len(keys) + 1)]
+        with self._generic() as increments:
+            now = Container.listing(start.shape, start.kind, list(states[:-1]))
+            rates = self._apply(field, [states[-1], now, *shared])
+        if any(part.op == "require" for _, term in increments for part in s.parts_of(term)):
+            raise Unmodelled("an equation that may reject")
+        bodies = (*(start.at(*k) for k in keys), first, *(rates.at(*k) for k in keys), 1)
+        names = (*(f"state_{k}" for (k,) in keys), "time")
+        return lambda duration: Term("flow", (duration, *bodies), names, tuple(states))
 
     def gives_real(self, name: str, takes_real: bool) -> bool:
         if name in self._functions:

@@ -1,6 +1,7 @@
 """Rolling many like terms into one: where they differ only in numbers, those numbers become a column of data."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,8 @@ from ...maths.arrays import Array
 from ...maths.terms import fresh_name
 from ...model.quantities import Domain, Known
 from . import scalars as s
-from .evaluation import MOST_POINTS
+from .containers import Container
+from .evaluation import MOST_POINTS, numbers_of
 from .scalars import Scalar, Term, Unmodelled
 
 MOST_FORMS = 64  # of the entries of one table
@@ -41,6 +43,16 @@ class Columns:
         if table not in self._formulas:
             self._formulas[table] = s.grid(table.label[1], lambda *indices: self._branches(table, indices))
         return self._formulas[table]
+
+    def tabulated(self, whole: Container, name: str) -> Container:
+        """As a column of that name, if its entries are rational numbers."""
+        if (values := numbers_of(whole)) is None:
+            return whole
+        self.taken.discard(name)
+        positions = np.indices(whole.shape).reshape(len(whole.shape), -1) + 1
+        column = whole.like(lambda *indices: self.column(values, list(zip(indices, positions, strict=True)), name))
+        self.taken.add(name)
+        return column
 
     def _branches(self, table: Term, indices: tuple[Term, ...]) -> Scalar:
         name, shape = table.label
@@ -95,6 +107,7 @@ class Columns:
         if values.dtype == object and max(map(abs, values)) > 10**300:
             raise Unmodelled("a number too large for Stan")
         new = known_array(fresh_name(stem, self.taken), Array.of(filled), values.dtype != object)
+        new = replace(new, is_data=False)  # its entries may be tied, whatever the data are
         for old in self.knowns.values():
             if old.domain.integer >= new.domain.integer and _agree(old.values, new.values, places):
                 return old

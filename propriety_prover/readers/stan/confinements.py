@@ -36,7 +36,7 @@ class Confinements:
         plate = _used(plate, condition)
         if _is_ragged(plate) and self._is_on_data(condition, plate) and self._on_each_row(condition, plate):
             return True
-        return Facts.of(self.model, plate).holds(condition)
+        return any(map(Facts.of(self.model, plate).holds, (condition, *_exactly_one(condition))))
 
     def note(self, factor: Factor) -> None:
         """Of a factor that has conditions of its own."""
@@ -45,8 +45,11 @@ class Confinements:
             self.settled.add(_key(condition, factor.plate))
 
     def factors(self, need: Need, outer: Plate, unknown_share: Callable[[], sp.Expr]) -> Iterator[Factor]:
-        condition, plate = need.condition, outer + need.plate
-        if (key := _key(condition, plate)) in self.settled:
+        plate = outer + need.plate
+        if _key(need.condition, plate) in self.settled:
+            return
+        key = _key(condition := self._pruned(need.condition, plate), plate)
+        if key in self.settled:
             return
         is_open = not self._is_on_data(condition, plate) and not self.is_proved(condition, plate)
         if need.is_certain:
@@ -54,6 +57,18 @@ class Confinements:
             self.settled.add(key)
         if is_open:
             yield self._factor(condition, _entered(plate, condition), sp.S.Zero if need.is_certain else unknown_share())
+
+    def _pruned(self, condition: sp.Basic, plate: Plate) -> sp.Basic:
+        """Without the alternatives that cannot hold, such as the conditions of earlier `reject`s."""
+        if not isinstance(condition, sp.Or):
+            return condition
+        opposites = {part: sp.Not(part) for part in condition.args if part.is_Relational}
+        ruled_out = [
+            part
+            for part, opposite in opposites.items()
+            if _key(opposite, plate) in self.settled or self.is_proved(opposite, plate)
+        ]
+        return sp.Or(*(part for part in condition.args if part not in ruled_out))
 
     def _factor(self, condition: sp.Basic, plate: Plate, otherwise: sp.Expr) -> Factor:
         even = next(plate[:length] for length in range(len(plate), -1, -1) if not _is_ragged(plate[:length]))
@@ -84,6 +99,13 @@ class Confinements:
                 self.place,
                 "Mend the data or the program.",
             )
+
+
+def _exactly_one(condition: sp.Basic) -> list[sp.Basic]:
+    """For the check that a sum is near 1, the claims that it is 1, of which more is known."""
+    if not (isinstance(condition, sp.Le) and isinstance(condition.lhs, sp.Abs) and condition.rhs.is_positive):
+        return []
+    return [sp.Eq(1 + sign * condition.lhs.args[0], 1, evaluate=False) for sign in (1, -1)]
 
 
 def _is_ragged(plate: Plate) -> bool:

@@ -30,11 +30,13 @@ class Blank(NamedTuple):
 class Pin(NamedTuple):
     """Within a loop that is run once for all its iterations, the one position on an axis that the iteration owns.
 
-    `previous` stands for the entries one position back, along the axes that are not pinned.
+    `earlier` stand for the entries one iteration back, two back and so on, along the axes that are not pinned.
+    The position moves by `direction` at each iteration.
     """
 
     position: Scalar
-    previous: Term | None = None
+    earlier: tuple[Term, ...] = ()
+    direction: int = 1
 
 
 class Journal:
@@ -90,6 +92,10 @@ class Container:
         return self.formula.is_integer
 
     @property
+    def is_unset(self) -> bool:
+        return self.journal is None and s.op_of(self.formula.args[-1]) == "unset"
+
+    @property
     def array_axes(self) -> int:
         return len(self.shape) - AXES[self.kind]
 
@@ -113,10 +119,11 @@ class Container:
                 raise InputError(f"Position {position} is outside {self.name}.", None, "Check the sizes and the data.")
 
     def _previous(self, positions: tuple, strays: list[int]) -> Scalar:
-        position, previous = self.pins[strays[0]]
-        if len(strays) > 1 or previous is None or not s.same(positions[strays[0]], s.sub(position, 1)):
-            raise Unmodelled(f"a loop whose iterations share {self.name}")
-        return s.pick(previous, *without_pins(positions, self.pins))
+        position, earlier, direction = self.pins[strays[0]]
+        for lag, previous in enumerate(earlier if len(strays) == 1 else (), 1):
+            if s.same(positions[strays[0]], s.sub(position, lag * direction)):
+                return s.pick(previous, *without_pins(positions, self.pins))
+        raise Unmodelled(f"a loop whose iterations share {self.name}")
 
     def _cell(self, key: tuple) -> Scalar:
         written = self.journal.read(key, self.version) if self.journal else None

@@ -9,8 +9,8 @@ from ...model.source import InputError
 from . import scalars as s
 from .algebra import OPERATORS, as_grid, exp, product, total
 from .containers import Container, Value, agreed, at, kind_of, shape_of
+from .entrywise import inv_logit
 from .indexing import selected
-from .library import inv_logit
 from .scalars import Scalar, Term, Unmodelled, div, mul, sub
 
 _AXES = {"number": 0, "vector": 1, "matrix": 2}

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from lark import Tree
 
 ADDS_TO_TARGET = ("_lp", "_jacobian", "increment_log_prob")
-SOLVERS = ("ode_", "integrate_ode")
 LOOPS = ("for_range", "for_each", "while_loop")
 COMPOUND = frozenset({*LOOPS, "conditional", "block", "profile"})
 
@@ -47,10 +46,8 @@ class Effects:
         return self.returns or self.leaves_loop
 
 
-def only_solves(statement: Tree) -> bool:
-    """Whether it does no more than give a variable the solution of a differential equation."""
-    calls = [str(call.children[0]) for call in statement.find_data("call")]
-    return statement.data in ("assignment", "declaration") and len(calls) == 1 and calls[0].startswith(SOLVERS)
+def declares_integer(statement: Tree) -> bool:
+    return statement.data == "declaration" and statement.children[0].children[0].children[:1] == ["int"]
 
 
 def _unpacked(left: Tree) -> Iterator[Tree]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from fractions import Fraction
 from functools import reduce
+from typing import Any
 
 import sympy as sp
 
@@ -20,7 +21,8 @@ def _log(x: Interval) -> Interval | None:
 
 
 def _power(base: Interval, exponent: Interval) -> Interval | None:
-    if exponent == Interval.point(2) or base in ABOVE_ZERO or (base.lower >= 0 and exponent in ABOVE_ZERO):
+    is_whole = exponent.lower == exponent.upper and exponent.lower in range(1, 65)
+    if is_whole or base in ABOVE_ZERO or (base.lower >= 0 and exponent in ABOVE_ZERO):
         return base.power(exponent)
     return None
 
@@ -32,11 +34,15 @@ _ENCLOSURES: dict[str, Callable[..., Interval | None]] = {
     "div": lambda a, b: None if 0 in b.signs else a * b.reciprocal(),
     "real": lambda x: x,
     "abs": abs,
-    "min": Interval.__or__,
-    "max": Interval.__or__,
+    "min": intervals.FUNCTIONS[sp.Min],
+    "max": intervals.FUNCTIONS[sp.Max],
     "exp": lambda x: _SHARE if x.upper <= 0 else ABOVE_ZERO,
     "inv_logit": lambda _: OPEN_UNIT,
     "Phi": lambda _: OPEN_UNIT,
+    "softmax": lambda *_: _SHARE,
+    "grid": lambda *parts: parts[-1],
+    **dict.fromkeys(("sin", "cos", "tanh"), lambda _: UNIT | -UNIT),
+    **dict.fromkeys(("floor", "quotient", "remainder", "row_in", "column_in", "ravel"), lambda *_: LINE),
     "log": _log,
     "pow": _power,
     "choose": lambda _, a, b: a | b,
@@ -65,11 +71,30 @@ def _enclosure(term: Term, done: dict[Term, Interval | None]) -> Interval | None
         return _between(*term.label[1:]) if term.op == "opaque" else LINE
     if term.op == "choose" and s.op_of(term.args[2]) == "unset" and not s.names_of(term.args[0]):
         return enclosure(term.args[1], done)
+    if term.op == "fold":
+        return _invariant(term, done)
     parts = [enclosure(part, done) for part in term.args]
     if term.op not in _ENCLOSURES or None in parts:
         return None
     values = _ENCLOSURES[term.op](*parts)
     return values & UNIT if values and term.op == "add" and _is_mean_of_shares(term, done) else values
+
+
+def _invariant(fold: Term, done: dict[Term, Interval | None]) -> Interval | None:
+    """A range that holds the starts of all the states, and that a step keeps."""
+    for held in (_SHARE, UNIT, ABOVE_ZERO, abs(LINE), LINE):
+        inside = {**done, **dict.fromkeys(fold.bound[1:], held)}
+        if all((values := enclosure(part, inside)) and values in held for part in fold.args[2:]):
+            return held
+    return None
+
+
+def is_certain(condition: Any) -> bool:
+    """Whether the ranges of the two sides settle a comparison."""
+    if s.op_of(condition) not in ("lt", "le"):
+        return False
+    gap = enclosure(Term("sub", condition.args[::-1]), {})
+    return gap is not None and gap.signs <= ({1} if condition.op == "lt" else {0, 1})
 
 
 def _is_mean_of_shares(total: Term, done: dict[Term, Interval | None]) -> bool:

@@ -13,6 +13,7 @@ from ...maths.arrays import Rationals
 from ...maths.rows import Rows
 from ...model.source import InputError
 from . import scalars as s
+from .containers import Container, positions_in
 from .scalars import Scalar, Term, Unmodelled
 from .writer import Writer
 
@@ -152,6 +153,20 @@ class Block:
             return None
         rows, term = self._as_rows(value)
         return rows.rationals(term)
+
+
+def numbers_of(whole: Container) -> np.ndarray | None:
+    """The entries in C order, if there are some and all are rational."""
+    if whole.names or whole.formula.free or whole.pins or Term in map(type, whole.shape) or 0 in whole.shape:
+        return None
+    if whole.journal or not whole.is_integer:
+        values = np.array([known(whole.at(*positions)) for positions in positions_in(whole.shape)], dtype=object)
+    else:
+        block = Block({})
+        for axis, size in zip(whole.formula.bound, whole.shape, strict=True):
+            block, _ = block.extended(axis, 1, size)
+        values = block.values(whole.formula.args[-1])
+    return None if values.dtype == object and Term in map(type, values) else values
 
 
 def _is_formula(value: Scalar) -> bool:

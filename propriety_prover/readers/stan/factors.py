@@ -15,9 +15,10 @@ from ...model.model import Model
 from ...model.source import Place
 from . import scalars as s
 from .confinements import Confinements
+from .enclosures import is_certain
 from .laws import LawWriter
 from .opaque import Opaques
-from .plates import pieces
+from .plates import pieces, size_of
 from .points import Points
 from .quantities import Quantities
 from .scalars import AlwaysFails, Scalar, Term, Unmodelled
@@ -37,12 +38,14 @@ class Kernel:
     def factors(self, terms: Sequence[Scalar], place: Place) -> list[Factor]:
         """The kernels on one plate are multiplied together, since rules look at a row whole."""
         found = list(islice(pieces(terms, self._quantities.columns), MOST_PIECES + 1))
-        if len(found) > MOST_PIECES or sum(getattr(term, "size", 0) for term, _ in found) > MOST_SIZE:
+        if len(found) > MOST_PIECES or size_of(found) > MOST_SIZE:
             raise Unmodelled("terms of too many different forms")
         factors: list[Factor] = []
         kernels: dict[Plate, Factor] = {}
         settled = set(self._settled)
         for term, points in found:
+            if isinstance(term, Term) and term.op == "require" and is_certain(term.args[0]):
+                continue
             for factor in FactorWriter(self._quantities, self._opaques, place, settled).factors(term, points):
                 if factor.law or factor.support:
                     factors.append(factor)

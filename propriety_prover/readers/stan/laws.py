@@ -43,7 +43,7 @@ class LawWriter(Writer):
         return replace(law, lower=lower, upper=upper)
 
     def _note_role(self, outcome: sp.Basic) -> None:
-        observed = [known.name for known in self.model.knowns if known.place and not known.domain.integer]
+        observed = [known.name for known in self.model.knowns if known.shape and not known.domain.integer]
         if not self.model.unknowns_in(outcome):
             self.role = "likelihood"
         elif self.role == "other":

@@ -1,111 +1,31 @@
 """Stan's built-in functions, other than those of distributions. One that is not here is taken as opaque."""
 
 from collections.abc import Callable
-from functools import partial, reduce
+from functools import partial
 
 from ...model.source import InputError
 from . import scalars as s
 from .algebra import (
-    HALF,
     as_grid,
     as_matrix,
     exp,
     flattened,
-    inverse,
     log,
     log_sum_exp,
-    negative,
-    of_matrix,
     over,
-    product,
     root,
     square,
     total,
     transposed,
 )
 from .containers import Container, Kind, Value, agreed, at, elementwise, kind_of, positions_in, shape_of
+from .entrywise import ENTRYWISE
 from .evaluation import known
 from .indexing import Slice, selected
+from .matrices import MATRIX_FUNCTIONS
 from .scalars import Scalar, Term, Unmodelled, add, apply, choose, div, mul, sub
-from .writer import TRIGONOMETRIC
 
-PI = Term("pi")
-_PRIMITIVE = ("exp", "log", "abs", "lgamma", "tgamma", "inv_logit", "Phi")
 of = Container.of
-inv_logit, lgamma, Phi = partial(apply, "inv_logit"), partial(apply, "lgamma"), partial(apply, "Phi")
-
-
-def _floor(x: Scalar) -> Scalar:
-    return known(apply("floor", x))
-
-
-def _truncated(x: Scalar) -> Scalar:
-    return known(choose(apply("lt", x, 0), negative(_floor(negative(x))), _floor(x)))
-
-
-def _lbeta(a: Scalar, b: Scalar) -> Scalar:
-    return sub(add(lgamma(a), lgamma(b)), lgamma(add(a, b)))
-
-
-def _lchoose(n: Scalar, k: Scalar) -> Scalar:
-    return sub(lgamma(add(n, 1)), add(lgamma(add(k, 1)), lgamma(add(sub(n, k), 1))))
-
-
-_ENTRYWISE: dict[str, Callable[..., Scalar]] = {
-    **{name: partial(lambda op, x: apply(op, x), name) for name in (*_PRIMITIVE, *TRIGONOMETRIC)},
-    **{name: partial(lambda op, a, b: apply(op, a, b), name) for name in ("pow", "gamma_p", "gamma_q")},
-    "inc_beta": lambda a, b, x: apply("inc_beta", a, b, x),
-    "fabs": lambda x: apply("abs", s.real(x)),
-    "fmin": lambda a, b: s.real(apply("min", a, b)),
-    "fmax": lambda a, b: s.real(apply("max", a, b)),
-    "fdim": lambda a, b: s.real(apply("max", sub(a, b), 0)),
-    "fma": lambda a, b, c: s.real(add(mul(a, b), c)),
-    "sqrt": root,
-    "square": square,
-    "hypot": lambda a, b: root(add(square(a), square(b))),
-    "inv": lambda x: div(1, x),
-    "inv_sqrt": lambda x: div(1, root(x)),
-    "inv_square": lambda x: div(1, square(x)),
-    "exp2": lambda x: apply("pow", 2, x),
-    "expm1": lambda x: sub(exp(x), 1),
-    "log1p": lambda x: log(add(1, x)),
-    "log1m": lambda x: log(sub(1, x)),
-    "log1p_exp": lambda x: negative(log(inv_logit(negative(x)))),
-    "log1m_exp": lambda x: log(sub(1, exp(x))),
-    "log_diff_exp": lambda a, b: log(sub(exp(a), exp(b))),
-    "logit": lambda x: sub(log(x), log(sub(1, x))),
-    "log_inv_logit": lambda x: log(inv_logit(x)),
-    "log1m_inv_logit": lambda x: log(inv_logit(negative(x))),
-    "log_inv_logit_diff": lambda a, b: log(sub(inv_logit(a), inv_logit(b))),
-    "inv_cloglog": lambda x: sub(1, exp(negative(exp(x)))),
-    "Phi_approx": lambda x: inv_logit(div(add(mul(7056, apply("pow", x, 3)), mul(159760, x)), 100000)),
-    "erf": lambda x: sub(mul(2, Phi(mul(root(2), x))), 1),
-    "erfc": lambda x: mul(2, Phi(mul(-1, root(2), x))),
-    "lbeta": _lbeta,
-    "beta": lambda a, b: exp(_lbeta(a, b)),
-    "lchoose": _lchoose,
-    "binomial_coefficient_log": _lchoose,
-    "lmultiply": lambda a, b: mul(a, log(b)),
-    "multiply_log": lambda a, b: mul(a, log(b)),
-    "floor": lambda x: s.real(_floor(x)),
-    "ceil": lambda x: s.real(negative(_floor(negative(x)))),
-    "round": lambda x: s.real(_truncated(add(x, choose(known(apply("lt", x, 0)), -HALF, HALF)))),
-    "trunc": lambda x: s.real(_truncated(x)),
-    "to_int": _truncated,
-    "step": lambda x: s.real(known(apply("le", 0, x))),
-    "int_step": lambda x: known(apply("lt", 0, x)),
-    "if_else": lambda *args: s.real(choose(*args)),
-    "is_inf": lambda x: known(apply("eq", apply("abs", x), s.INFINITY)),
-    "pi": lambda: PI,
-    "e": lambda: exp(1),
-    "sqrt2": lambda: root(2),
-    "log2": lambda *x: div(log(*x), log(2)) if x else log(2),
-    "log10": lambda *x: div(log(*x), log(10)) if x else log(10),
-    "positive_infinity": lambda: s.INFINITY,
-    "negative_infinity": lambda: s.MINUS_INFINITY,
-    "not_a_number": lambda: s.UNSET,
-    "machine_precision": lambda: HALF**52,
-}
 
 
 def _sum(x: Container) -> Scalar:
@@ -190,22 +110,6 @@ def _to_matrix(x: Container, *sizes: Scalar) -> Container:
     )
 
 
-def _diagonal_matrix(x: Value, size: Scalar) -> Container:
-    return of((size, size), "matrix", lambda i, j: choose(apply("eq", i, j), at(x, i), 0))
-
-
-def _lower(x: Container) -> Container:
-    return of(x.shape, "matrix", lambda i, j: choose(apply("le", j, i), x.at(i, j), 0))
-
-
-def _tcrossprod(x: Container) -> Value:
-    return product(x, transposed(x))
-
-
-def _quad_form(a: Container, b: Container) -> Value:
-    return product(product(transposed(b), a), b)
-
-
 def _by_rows(function: Callable[..., Scalar], *matrices: Container) -> Container:
     rows = list(map(as_matrix, matrices))
     return of(rows[0].shape[:1], "vector", lambda i: function(*(selected(x, [i]) for x in rows)))
@@ -234,28 +138,13 @@ def _sorted(x: Container, sign: int, gives_positions: bool) -> Container:
     return Container.listing((len(values),), "scalar" if gives_positions else x.kind, entries)
 
 
-def _covariance(correlation: Callable[[Scalar], Scalar], x: Container, *rest: Value) -> Container:
-    """Of a Gaussian process whose correlation is a function of the squared distance in length scales."""
-    y = rest[0] if len(rest) == 3 else x
-    sigma, length = rest[-2:]
-
-    def entry(i: Scalar, j: Scalar) -> Scalar:
-        gaps = total(x.shape[1:], lambda *k: div(square(sub(x.at(i, *k), y.at(j, *k))), square(at(length, *k))))
-        return mul(square(sigma), correlation(gaps))
-
-    return of((x.shape[0], y.shape[0]), "matrix", entry)
-
-
 def _run(first: Scalar, size: Scalar) -> Slice:
     return Slice(first, add(first, sub(size, 1)))
 
 
-def _determinant(x: Container) -> Scalar:
-    return Term("determinant", (as_grid(x),))
-
-
 FUNCTIONS: dict[str, Callable[..., Value]] = {
-    **{name: partial(elementwise, function) for name, function in _ENTRYWISE.items()},
+    **{name: partial(elementwise, function) for name, function in ENTRYWISE.items()},
+    **MATRIX_FUNCTIONS,
     "size": lambda x: 1 if not shape_of(x) else x.shape[0] if x.array_axes else mul(*x.shape),
     "num_elements": lambda x: mul(*x.shape),
     "rows": lambda x: 1 if x.kind == "row_vector" else x.shape[0],
@@ -298,7 +187,6 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "linspaced_vector": partial(_spaced, "vector"),
     "linspaced_row_vector": partial(_spaced, "row_vector"),
     "linspaced_array": partial(_spaced, "scalar"),
-    "identity_matrix": partial(_diagonal_matrix, 1),
     "to_vector": lambda x: flattened(x, "vector"),
     "to_row_vector": lambda x: flattened(x, "row_vector"),
     "to_array_1d": lambda x: flattened(x, "scalar"),
@@ -320,26 +208,4 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "sort_desc": lambda x: _sorted(x, -1, False),
     "sort_indices_asc": lambda x: _sorted(x, 1, True),
     "sort_indices_desc": lambda x: _sorted(x, -1, True),
-    "transpose": transposed,
-    "diagonal": lambda x: of((apply("min", *x.shape),), "vector", lambda k: x.at(k, k)),
-    "trace": lambda x: total(x.shape[:1], lambda k: x.at(k, k)),
-    "diag_matrix": lambda x: _diagonal_matrix(x, *x.shape),
-    "add_diag": lambda x, d: elementwise(add, x, _diagonal_matrix(d, x.shape[0])),
-    "diag_pre_multiply": lambda d, x: of(x.shape, "matrix", lambda i, j: mul(d.at(i), x.at(i, j))),
-    "diag_post_multiply": lambda x, d: of(x.shape, "matrix", lambda i, j: mul(x.at(i, j), d.at(j))),
-    "quad_form_diag": lambda x, d: of(x.shape, "matrix", lambda i, j: mul(d.at(i), x.at(i, j), d.at(j))),
-    "quad_form": _quad_form,
-    "quad_form_sym": _quad_form,
-    "tcrossprod": _tcrossprod,
-    "crossprod": lambda x: _tcrossprod(transposed(x)),
-    "multiply_lower_tri_self_transpose": lambda x: _tcrossprod(_lower(x)),
-    "inverse": inverse,
-    "cholesky_decompose": partial(of_matrix, "cholesky"),
-    "mdivide_left_tri_low": lambda a, *b: reduce(product, b, inverse(_lower(a))),
-    "mdivide_right_tri_low": lambda b, a: product(b, inverse(_lower(a))),
-    "determinant": _determinant,
-    "log_determinant": lambda x: log(apply("abs", _determinant(x))),
-    "gp_exp_quad_cov": partial(_covariance, lambda gaps: exp(mul(-HALF, gaps))),
-    "cov_exp_quad": partial(_covariance, lambda gaps: exp(mul(-HALF, gaps))),
-    "gp_exponential_cov": partial(_covariance, lambda gaps: exp(negative(root(gaps)))),
 }

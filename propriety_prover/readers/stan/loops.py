@@ -4,32 +4,71 @@ The index is a placeholder. An array that each iteration writes at its own posit
 body writes is carried from one iteration to the next: it is a sum if each adds to it, and otherwise a fold.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 from . import scalars as s
 from .containers import Container, Pin, Value, at, holds_integers, positions_in, shape_of, with_pins, without_pins
 from .evaluation import known
 from .indexing import within
+from .points import Points
 from .scalars import Scalar, Term, Unmodelled
 
 MOST_STATES = 24
-SHORT_RECURRENCE = 8  # one of so few steps is better written out
+MOST_LAG = 4
+SHORT_RECURRENCE = 8  # one of so few steps is better written out, unless its states multiply the terms
+FEW_TERMS = 16
+
+
+class Track(NamedTuple):
+    """Where the iterations write along an axis: at a position that moves by `direction`, which is 1 or -1."""
+
+    axis: int
+    position: Callable[[Scalar], Scalar]
+    direction: int
+
+    @staticmethod
+    def of(axis: int, position: Scalar, index: Term) -> "Track | None":
+        if (direction := _slope(position, index)) not in (1, -1):
+            return None
+        return Track(axis, lambda other: s.substitute(position, {index: other}), direction)
+
+    def index_at(self, position: Scalar) -> Scalar:
+        return s.sub(*(position, self.position(0))[:: self.direction])
+
+
+def _slope(position: Any, index: Term) -> int | None:
+    if position is index or index not in s.free_in(position):
+        return int(position is index)
+    if position.op not in ("add", "sub"):
+        return None
+    a, b = (_slope(part, index) for part in position.args)
+    return None if a is None or b is None else a + b if position.op == "add" else a - b
 
 
 @dataclass
 class Carried:
-    """A variable that the body writes. `previous` stands for its value, or its pinned part, one iteration back."""
+    """A variable that the body writes. `earlier` stand for its value, or its pinned part, 1, 2, ... iterations back.
+
+    One with a `lag` above 1 is a further state of a recurrence: the part that lies so far back.
+    """
 
     before: Value
-    previous: Term
-    axis: int | None = None
-    shift: int = 0
+    earlier: tuple[Term, ...]
+    track: Track | None
+    lag: int = 1
+
+    @property
+    def previous(self) -> Term:
+        return self.earlier[self.lag - 1]
 
     def pins(self, index: Scalar) -> dict[int, Pin]:
-        own = {} if self.axis is None else {self.axis: Pin(s.add(index, self.shift), self.previous)}
-        return {**getattr(self.before, "pins", {}), **own}
+        pins = dict(getattr(self.before, "pins", {}))
+        if self.track:
+            pins[self.track.axis] = Pin(self.track.position(index), self.earlier, self.track.direction)
+        return pins
 
     def part(self, value: Value, index: Scalar) -> Any:
         """What one iteration owns: a scalar, or a grid."""
@@ -41,21 +80,29 @@ class Carried:
         old, pins = self.before, self.pins(index)
         if not isinstance(old, Container):
             return s.pick(self.previous)
-        if self.axis is None:
+        if self.track is None:
             return old.like(lambda *k: s.pick(self.previous, *without_pins(k, pins)))
         return replace(Container.of(old.shape, old.kind, old.at, pins), name=old.name)
 
 
 class Loop:
-    """`positions` gives, for each variable that is written, the axis and shift at which the index is used, or None."""
+    """`tracks` has each variable that is written. Those in `unread` are not read after the loop."""
 
-    def __init__(self, first: Scalar, last: Scalar, before: Mapping[str, Value], positions: Mapping[str, Any]) -> None:
-        self.index, self.first, self.last = s.placeholder(), first, last
+    def __init__(
+        self,
+        first: Scalar,
+        last: Scalar,
+        before: Mapping[str, Value],
+        tracks: Mapping[str, Track | None],
+        unread: Collection[str],
+    ) -> None:
+        self.index, self.first, self.last, self._unread = s.placeholder(), first, last, unread
         self.carried: dict[str, Carried] = {}
-        for name, position in positions.items():
-            if isinstance(value := before[name], tuple) or (position and position[0] >= len(shape_of(value))):
+        for name, track in tracks.items():
+            if isinstance(value := before[name], tuple) or (track and track.axis >= len(shape_of(value))):
                 raise Unmodelled(f"a loop that writes {name}")
-            self.carried[name] = Carried(value, s.placeholder(holds_integers(value), is_index=False), *position or ())
+            earlier = tuple(s.placeholder(holds_integers(value), is_index=False) for _ in range(MOST_LAG))
+            self.carried[name] = Carried(value, earlier, track)
         self._previous: dict[Term, Term] = {}
 
     def start(self) -> dict[str, Value]:
@@ -64,10 +111,38 @@ class Loop:
     def finish(self, after: Mapping[str, Value], increments: list[Scalar]) -> tuple[dict[str, Value], list[Scalar]]:
         """The variables after the loop, and what its body adds to the log density, in terms of the index alone."""
         steps = {name: carried.part(after[name], self.index) for name, carried in self.carried.items()}
+        self._previous |= self._scratch(steps, increments)
+        steps = {name: s.substitute(step, self._previous) for name, step in steps.items()}
         read = frozenset().union(*map(s.free_in, increments))
-        solved = self._solved(steps, read)
-        values = {name: self._final(carried, solved[name]) for name, carried in self.carried.items()}
+        solved = self._solved(steps | self._lags(steps, read), read)
+        values = {name: self._final(self.carried[name], solved[name]) for name in steps}
         return values, [s.substitute(term, self._previous) for term in increments]
+
+    def _scratch(self, steps: dict[str, Term], increments: list[Scalar]) -> dict[Term, Term]:
+        """Stand-ins for the arrays of which, on the data, an iteration reads only what it has written itself."""
+        arrays = {
+            name: carried
+            for name, carried in self.carried.items()
+            if name in self._unread and not carried.track and getattr(carried.before, "is_unset", False)
+        }
+        if not arrays or Term in (type(self.first), type(self.last)):
+            return {}
+        points = Points().extended(self.index, self.first, self.last)
+        uses = [*increments, *(step for name, step in steps.items() if name not in arrays)]
+        if any(points.reach(carried.previous, use) for carried in arrays.values() for use in uses):
+            return {}
+        stale = s.unmodelled("an entry that an earlier iteration of a loop left")
+        return {carried.previous: _entrywise(steps[name], lambda *_: stale) for name, carried in arrays.items()}
+
+    def _lags(self, steps: dict[str, Term], read: frozenset[Term]) -> dict[str, Term]:
+        """Carries each part that is read from further back than one iteration, and gives its step."""
+        read, lags = read.union(*(step.free for step in steps.values())), {}
+        for name, step in steps.items():
+            earlier = self.carried[name].earlier
+            for lag in (lag for lag in range(2, MOST_LAG + 1) if not read.isdisjoint(earlier[lag - 1 :])):
+                self.carried[own := f"{name} lag{lag}"] = replace(self.carried[name], lag=lag)
+                lags[own] = _entrywise(step, partial(s.pick, earlier[lag - 2]))
+        return lags
 
     def _solved(self, steps: dict[str, Term], read: frozenset[Term]) -> dict[str, Term]:
         """Each variable's part after the iteration `index`."""
@@ -83,7 +158,7 @@ class Loop:
                 is_read = any(carried.previous in free for other, free in uses.items() if other != name)
                 is_read = is_read or carried.previous in read
                 is_running = carried.previous in uses[name]
-                if is_running and not part.names and (is_read or carried.axis is not None):
+                if is_running and not part.names and (is_read or carried.track):
                     raise Unmodelled("a recurrence in the data")  # it is better worked out step by step
                 if is_read or is_running:
                     self._previous[carried.previous] = self._one_back(carried, part, is_running and name not in plain)
@@ -92,9 +167,10 @@ class Loop:
         return solved
 
     def _initial(self, carried: Carried) -> Term:
-        if carried.axis is not None and s.add(self.first, carried.shift) == 1:  # nothing lies before the first entry
+        index, track = s.sub(self.first, carried.lag), carried.track
+        if track and _is_outside(track.position(index), carried.before.shape[track.axis]):
             return _entrywise(carried.part(carried.before, self.index), lambda *_: s.UNSET)
-        return carried.part(carried.before, s.sub(self.first, 1))
+        return carried.part(carried.before, index)
 
     def _one_back(self, carried: Carried, part: Term, starts_right: bool) -> Term:
         earlier = s.substitute(part, {self.index: s.sub(self.index, 1)})
@@ -128,45 +204,62 @@ class Loop:
         """Those that some step reads, as entries of the state of one recurrence."""
         read = frozenset().union(*(step.free for step in steps.values()))
         steps = {name: step for name, step in steps.items() if self.carried[name].previous in read}
-        length = s.sub(self.last, self.first)
-        if (isinstance(length, int) and length < SHORT_RECURRENCE) or any(step.is_integer for step in steps.values()):
-            raise Unmodelled("a recurrence")
         keys = [(name, k) for name, step in steps.items() for k in positions_in(step.args[:-1])]
-        if len(keys) > MOST_STATES:
-            raise Unmodelled(f"a recurrence in more than {MOST_STATES} numbers")
+        length = s.sub(self.last, self.first)
+        is_short = isinstance(length, int) and length < SHORT_RECURRENCE and len(keys) ** length <= FEW_TERMS
+        if is_short or any(step.is_integer for step in steps.values()):
+            raise Unmodelled("a recurrence")
+        if len(keys) > MOST_STATES or {name for name, _ in keys} != steps.keys():
+            raise Unmodelled(f"a recurrence in more than {MOST_STATES} numbers, or in an empty array")
         step_index, states = s.placeholder(), [s.placeholder(False, is_index=False) for _ in keys]
 
-        def spread(name: str, entries: list[Any]) -> Term:
-            shape, own = (
-                steps[name].args[:-1],
-                [value for key, value in zip(keys, entries, strict=True) if key[0] == name],
-            )
-            return s.grid(shape, lambda *k: s.pick(s.table(name, shape, own), *k))
+        def spread(name: str, whole: Term) -> Term:
+            """The variable's part, from the array of all the states."""
+            before, shape = [key[0] for key in keys].index(name), steps[name].args[:-1]
+            return s.grid(shape, lambda *k: s.pick(whole, s.add(_place(k, shape), before)))
 
-        inside = {self.index: step_index, **{self.carried[name].previous: spread(name, states) for name in steps}}
+        now = s.table("state", (len(states),), list(states))
+        inside = {self.index: step_index, **{self.carried[name].previous: spread(name, now) for name in steps}}
         starts = [s.pick(self._initial(self.carried[name]), *k) for name, k in keys]
-        if any(s.op_of(start) == "unset" for start in starts):
+        could_unroll = isinstance(length, int) and length < 4 * SHORT_RECURRENCE
+        if any(
+            s.op_of(part) == "unset" for start in starts for part in (s.parts_of(start) if could_unroll else [start])
+        ):
             raise Unmodelled("a recurrence that fills an array out of order")
         args = (self.first, self.index, *starts, *(s.substitute(s.pick(steps[name], *k), inside) for name, k in keys))
-        folds = [Term("fold", args, number, (step_index, *states)) for number in range(len(keys))]
-        if folds and folds[0].names == {s.HIDDEN}:
+        names = tuple("_".join([*name.split(), *map(str, k)]) for name, k in keys)
+        fold = Term("fold", args, names, (step_index, *states))
+        if fold.names == {s.HIDDEN}:
             raise Unmodelled("a recurrence in the data")
-        return {name: spread(name, folds) for name in steps}
+        return {name: spread(name, fold) for name in steps}
 
     def _final(self, carried: Carried, part: Term) -> Value:
         old = carried.before
 
         def entry(*k: Scalar) -> Scalar:
-            if carried.axis is None:
+            if (track := carried.track) is None:
                 index, is_written = self.last, _is_entered(self.first, self.last)
             else:
-                index, ends = s.sub(k[carried.axis], carried.shift), (self.first, self.last)
-                first, last = (s.add(end, carried.shift) for end in ends)
-                is_written = within(k[carried.axis], first, last, old.shape[carried.axis])
+                index = track.index_at(k[track.axis])
+                first, last = map(track.position, (self.first, self.last)[:: track.direction])
+                is_written = within(k[track.axis], first, last, old.shape[track.axis])
             new = s.pick(s.substitute(part, {self.index: index}), *without_pins(k, carried.pins(index)))
             return new if is_written == 1 else s.choose(is_written, new, at(old, *k))
 
         return old.like(entry) if isinstance(old, Container) else known(entry())
+
+
+def _is_outside(position: Scalar, size: Scalar) -> bool:
+    return s.apply("lt", position, 1) == 1 or s.apply("lt", size, position) == 1
+
+
+def _place(positions: tuple, shape: tuple) -> Scalar:
+    """In C order, from 1."""
+    return (
+        s.apply("ravel", positions[-1], _place(positions[:-1], shape[:-1]), shape[-1])
+        if shape[1:]
+        else s.add(*positions or [1])
+    )
 
 
 def _is_entered(first: Scalar, last: Scalar) -> Scalar:

@@ -1,6 +1,7 @@
 """The blocks of a program in turn, and the model that they come to."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -18,7 +19,7 @@ from ..syntax import did_you_mean
 from . import scalars as s
 from .calls import Interpreter
 from .confinements import Rejected
-from .containers import Blank, Value, names_in_value
+from .containers import Blank, Container, Value, names_in_value
 from .factors import Kernel
 from .names import check_calls
 from .opaque import TOO_LONG
@@ -86,7 +87,10 @@ class Lowering:
     def _run(self) -> None:
         run = self.interpreter.run_outermost
         for block in BLOCKS:
-            statements, self.interpreter.unknowns = self.program.statements(block), frozenset(self.quantities.variables)
+            statements, self.interpreter.unknowns = (
+                self.program.statements(block),
+                frozenset({s.EVERY, *self.quantities.variables}),
+            )
             for tree in statements:
                 if block not in ("data", "parameters"):
                     run(tree)
@@ -96,7 +100,18 @@ class Lowering:
                     raise InputError(f"The {block} block holds only declarations.", self.program.place(tree))
             for tree in statements if block.startswith("transformed") else ():
                 for name in _declared_names([tree]):
+                    if block == "transformed_data":
+                        self._tabulate(name)
                     self._check(tree, name, self.interpreter.variables[name], self.interpreter.types.get(name))
+
+    def _tabulate(self, name: str) -> None:
+        """Makes a column of an array of transformed data that has no plain formula."""
+        value = self.interpreter.variables[name]
+        if isinstance(value, Container) and (
+            value.journal or (value.is_integer and s.op_of(value.formula.args[-1]) != "entry")
+        ):
+            with suppress(Unmodelled, InputError):  # what uses it will say so, at its own place
+                self.interpreter.variables[name] = self.quantities.columns.tabulated(value, name)
 
     def _declare(self, tree: Tree, block: str) -> None:
         place, interpreter = self.program.place(tree), self.interpreter
@@ -172,6 +187,11 @@ class Lowering:
             f"Line {place.line} of {place.source.name} has {reason}, which is taken as opaque."
             for place, reason in losses
         ]
+        for place in map(self.program.place, self.interpreter.solvers):
+            remarks.append(
+                f"The solver on line {place.line} of {place.source.name} is assumed to return a value, "
+                "the exact solution, for all parameters."
+            )
         if any(reason == TOO_LONG for _, reason in losses):
             remarks.append("Every entry that a long term reads is taken to have been set.")
         lacking = [

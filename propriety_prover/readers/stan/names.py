@@ -16,14 +16,13 @@ _OTHER_DISTRIBUTIONS = """
 _OTHER_FUNCTIONS = """
     acosh add arg atan2 atanh bessel_first_kind bessel_second_kind binary_log_loss cbrt chol2inv choose conj digamma
     divide elt_divide elt_multiply falling_factorial fatal_error fmod generalized_inverse generate_laplace_options
-    get_imag get_lp get_real gp_dot_prod_cov gp_matern32_cov gp_matern52_cov gp_periodic_cov increment_log_prob inv_Phi
-    inv_erfc inv_inc_beta inverse_spd is_nan lambert_w0 lambert_wm1 ldexp linspaced_int_array lmgamma
-    log_determinant_spd log_falling_factorial log_modified_bessel_first_kind log_rising_factorial map_rect matrix_exp
-    matrix_exp_multiply matrix_power mdivide_left mdivide_left_spd mdivide_right mdivide_right_spd minus
-    modified_bessel_first_kind modified_bessel_second_kind modulus multiply norm owens_t plus polar print proj quantile
-    rank reduce_sum reduce_sum_static reject rising_factorial scale_matrix_exp_multiply singular_values
-    std_normal_log_qf std_normal_qf subtract symmetrize_from_lower_tri to_complex trace_dot trace_gen_quad_form
-    trace_quad_form trigamma uniform_simplex wiener_lccdf_unnorm wiener_lcdf_unnorm
+    get_imag get_lp get_real gp_dot_prod_cov increment_log_prob inv_Phi inv_erfc inv_inc_beta is_nan lambert_w0
+    lambert_wm1 ldexp linspaced_int_array lmgamma log_falling_factorial log_modified_bessel_first_kind
+    log_rising_factorial map_rect matrix_exp matrix_exp_multiply matrix_power minus modified_bessel_first_kind
+    modified_bessel_second_kind modulus multiply norm owens_t plus polar print proj quantile rank reduce_sum
+    reduce_sum_static reject rising_factorial scale_matrix_exp_multiply singular_values std_normal_log_qf std_normal_qf
+    subtract symmetrize_from_lower_tri to_complex trace_dot trace_gen_quad_form trace_quad_form trigamma uniform_simplex
+    wiener_lccdf_unnorm wiener_lcdf_unnorm
 """
 _GROUPS = re.compile(
     r"(algebra_solver|complex_schur|csr|dae|hmm|hypergeometric|integrate|laplace_marginal|laplace_latent|logical|ode"

@@ -8,12 +8,12 @@ import sympy as sp
 
 from ...maths.intervals import ABOVE_ZERO, LINE, OPEN_UNIT
 from . import scalars as s
-from .containers import Blank, Container, Value, holds_integers, positions_in
+from .containers import Blank, Container, Value, holds_integers
 from .enclosures import UNIT, enclosure
-from .evaluation import known
+from .evaluation import numbers_of
 from .scalars import Scalar, Term
 
-MOST_SIZE = 3_000
+MOST_SIZE = 6_000
 MOST_DEPTH = 100
 LONG_DATA_FORMULA = 400
 TOO_LONG = "a term too long to write out"
@@ -50,14 +50,8 @@ class Opaques:
         term = value.formula if isinstance(value, Container) else value
         if not isinstance(term, Term):
             return value
-        if (
-            term.size > LONG_DATA_FORMULA
-            and isinstance(value, Container)
-            and not (value.names or term.free or value.pins)
-        ):
-            entries = [known(value.at(*positions)) for positions in positions_in(value.shape)]
-            if Term not in map(type, entries):
-                return replace(Container.listing(value.shape, value.kind, entries, value.name), name=value.name)
+        if term.size > LONG_DATA_FORMULA and isinstance(value, Container) and (known := numbers_of(value)) is not None:
+            return replace(Container.listing(value.shape, value.kind, known.tolist(), value.name), name=value.name)
         if term.size <= MOST_SIZE and term.depth <= MOST_DEPTH:
             return value
         if not isinstance(value, Container):

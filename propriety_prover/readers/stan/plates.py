@@ -5,11 +5,15 @@ short sum whose terms differ in form is written out.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cache
+from operator import is_
+from typing import Any
 
 import numpy as np
 
 from . import scalars as s
+from .algebra import FEW_COMPONENTS
 from .columns import Columns, by_form
 from .containers import positions_in
 from .evaluation import known
@@ -19,6 +23,8 @@ from .scalars import Scalar, Term, Unmodelled
 LOOP = "loop"  # the label of a sum over the iterations of a loop
 MOST_WRITTEN_OUT = 64
 MOST_TABULATED_SUMS = 2_000
+FEW_PLATES = 4
+MOST_SPLIT_SIZE = 600  # of all the plates that one term is split into
 _ALONE = ("law", "require", "computed", "dropped")
 
 
@@ -52,7 +58,7 @@ def _pieces(total: Scalar, points: Points, columns: Columns) -> Iterator[tuple[S
         elif op == "choose" and points.knows(args[0]) and _holds_plates(term):
             yield from _pieces(_weighted(weight, args[1]), points.where(args[0]), columns)
             yield from _pieces(_weighted(weight, args[2]), points.where(args[0], False), columns)
-        elif op == "pick":
+        elif op == "pick" and args[0].op == "table":
             yield from _pieces(_weighted(weight, s.pick(columns.formula(args[0]), *args[1:])), points, columns)
         elif op in _ALONE:
             yield from _even_pieces(_weighted(weight, term), points, columns)
@@ -62,14 +68,32 @@ def _pieces(total: Scalar, points: Points, columns: Columns) -> Iterator[tuple[S
         yield from _even_pieces(s.add(*rest), points, columns)
 
 
-def _even_pieces(term: Scalar, points: Points, columns: Columns) -> Iterator[tuple[Scalar, Points]]:
-    try:
-        formula = Resolver(points, columns).formula(term)
-    except Uneven as uneven:
-        for holds in (True, False):
-            yield from _even_pieces(term, points.where(uneven.condition, holds), columns)
-    else:
-        yield formula, points
+def _even_pieces(term: Scalar, points: Points, columns: Columns) -> list[tuple[Scalar, Points]]:
+    """Split by the branches on data, unless that makes more to write than leaving them in the formula would."""
+    indices = frozenset(index for block in points.blocks for index in block.indices)
+    kept = cache(lambda: list(_split(term, Resolver(points, columns, indices))))
+    found = []
+    for piece in _split(term, Resolver(points, columns)):
+        found.append(piece)
+        if len(found) > FEW_PLATES and size_of(found) > MOST_SPLIT_SIZE and size_of(found) > size_of(kept()):
+            return kept()
+    return found
+
+
+def size_of(found: list[tuple[Scalar, Points]]) -> int:
+    return sum(getattr(term, "size", 1) for term, _ in found)
+
+
+def _split(term: Scalar, resolver: "Resolver") -> Iterator[tuple[Scalar, Points]]:
+    waiting = [resolver.points]
+    while waiting:
+        points = waiting.pop()
+        try:
+            formula = replace(resolver, points=points).formula(term)
+        except Uneven as uneven:
+            waiting += [points.where(uneven.condition, holds) for holds in (False, True)]
+        else:
+            yield _within_bounds(formula, points), points
 
 
 def _weighted(weight: Scalar, term: Scalar) -> Scalar:
@@ -137,13 +161,29 @@ class Resolver:
     points: Points
     columns: Columns
     kept: frozenset[Term] = frozenset()
+    _done: dict[Term, Scalar] = field(default_factory=dict, init=False)
+
+    def _most_written_out(self, term: Term) -> int:
+        is_nested = any(
+            part.bound and not getattr(part.args[-1], "is_plain", True) for part in s.parts_of(term.args[-1])
+        )
+        return FEW_COMPONENTS if self.kept or is_nested else MOST_WRITTEN_OUT
 
     def formula(self, value: Scalar) -> Scalar:
-        term = known(value)
+        if not isinstance(value, Term):
+            return value
+        if value not in self._done:
+            self._done[value] = self._formula(known(value))
+        return self._done[value]
+
+    def _formula(self, term: Scalar) -> Scalar:
         if not isinstance(term, Term) or not (term.args or term.op == "entry"):
             return term
         if term.op == "pick" and term.args[0].op == "table":
             return self.formula(s.pick(self.columns.formula(term.args[0]), *term.args[1:]))
+        if term.op == "pick" and term.args[0].op == "fold" and self.points.knows(position := term.args[1]):
+            number = self._even(position) if s.free_in(position).isdisjoint(self.kept) else position
+            return s.pick(self.formula(term.args[0]), self.formula(number))
         if term.op == "choose" and self.points.knows(term.args[0]):
             return self._branch(term)
         if (
@@ -154,7 +194,7 @@ class Resolver:
             return self.formula(term.args[1])  # data that leave a value unset are not data for this program
         if (term.op in s.STEPWISE or term.op in s.REDUCTIONS) and (column := self._tabulated(term)) is not None:
             return column
-        if term.bound:
+        if term.bound and term.op != "flow":
             return self._grid(term) if term.op == "grid" else self._loop(term)
         if term.op == "entry":
             self._check_positions(term)
@@ -199,15 +239,15 @@ class Resolver:
         index, first, last = term.bound[0], *map(self.points.settled, term.args[:2])
         length = s.add(s.sub(last, first), 1)
         if self.points.knows(length) and (lengths := self.points.integers(length)).min() < 0:
-            if lengths.max() >= 0:
+            if lengths.max() >= 0 and s.free_in(length).isdisjoint(self.kept):
                 raise Uneven(s.apply("le", 0, length))  # type: ignore[arg-type]
-            last = s.sub(first, 1)
+            last = s.sub(first, 1) if lengths.max() < 0 else s.apply("max", last, s.sub(first, 1))
         try:
             return self._inside(term, first, last)
         except Uneven as uneven:
             if index not in uneven.condition.free:
                 raise
-        if term.op == "fold" or not self.points.knows(length) or lengths.max() > MOST_WRITTEN_OUT:
+        if term.op == "fold" or not self.points.knows(length) or lengths.max() > self._most_written_out(term):
             return replace(self, kept=self.kept | {index})._inside(term, first, last)
         if s.free_in(length) & self.kept:
             return replace(self, kept=self.kept | {index})._inside(term, first, last)
@@ -223,7 +263,7 @@ class Resolver:
         states = len(term.bound) - 1
         starts = tuple(map(self.formula, bodies[:states]))
         if inside.points.is_empty:
-            return starts[term.label] if states else s.rebuilt(term, (1, 0, *bodies))
+            return s.rebuilt(term, (1, 0, *starts, *(term.bound[1:] or bodies)))
         return s.rebuilt(
             term, (self.formula(first), self.formula(last), *starts, *map(inside.formula, bodies[states:]))
         )
@@ -244,7 +284,7 @@ class Resolver:
         except Uneven as uneven:
             if uneven.condition.free.isdisjoint(term.bound):
                 raise
-            if Term in map(type, shape) or np.prod(shape) > MOST_WRITTEN_OUT:  # type: ignore[arg-type]
+            if Term in map(type, shape) or np.prod(shape) > self._most_written_out(term):  # type: ignore[arg-type]
                 body = replace(self, points=points, kept=self.kept.union(term.bound)).formula(term.args[-1])
             else:
                 body = self._entry_by_entry(term, shape)
@@ -257,6 +297,30 @@ class Resolver:
             is_here = s.all_of(*(s.apply("eq", axis, k) for axis, k in zip(grid.bound, key, strict=True)))
             body = s.choose(is_here, self.formula(s.pick(grid, *key)), body)
         return body
+
+
+def _within_bounds(term: Any, points: Points, is_in_branch: bool = False) -> Any:
+    """With each position held inside its array on the points where its branch is not taken, too."""
+    if not isinstance(term, Term) or (term.is_plain and not (is_in_branch and term.free)):
+        return term
+    is_in_branch = is_in_branch or term.op == "choose"
+    if term.op == "grid":
+        ranges = [(axis, 1, size) for axis, size in zip(term.bound, term.args, strict=False)]
+    elif term.op == "flow":
+        ranges = []
+    else:
+        ranges = [
+            (index, *(_within_bounds(end, points, is_in_branch) for end in term.args[:2])) for index in term.bound[:1]
+        ]
+    for limit in ranges:
+        points = points.extended(*limit)
+    args = [_within_bounds(part, points, is_in_branch) for part in term.args]
+    for axis, size in enumerate(term.label.shape if term.op == "entry" else ()):
+        if size.is_Integer and points.knows(args[axis]) and not points.is_empty:
+            positions = points.integers(args[axis])
+            args[axis] = s.apply("max", args[axis], 1) if positions.min() < 1 else args[axis]
+            args[axis] = s.apply("min", args[axis], int(size)) if positions.max() > size else args[axis]
+    return term if all(map(is_, args, term.args)) else s.rebuilt(term, tuple(args))
 
 
 def _joined(op: str, parts: list[Scalar]) -> Scalar:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -53,6 +54,15 @@ class Points:
         block = self.block(condition)
         chosen = block.truths(condition) == holds
         return self if chosen.all() else self._replaced([condition], block.take(chosen))
+
+    def reach(self, target: Term, value: Any) -> bool:
+        """Whether the value may depend on the placeholder, past the branches that the data rule out."""
+        if target not in s.free_in(value) or self.is_empty:
+            return False
+        if value.op == "choose" and self.knows(condition := value.args[0]):
+            then, otherwise = value.args[1:]
+            return self.where(condition).reach(target, then) or self.where(condition, False).reach(target, otherwise)
+        return value is target or any(self.reach(target, part) for part in value.args)
 
     def integers(self, value: Scalar) -> np.ndarray:
         return self.block(value).integers(value)

@@ -4,7 +4,9 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
+from operator import attrgetter
 from posixpath import normpath
 
 from lark import Tree
@@ -68,6 +70,14 @@ class Program:
 
     def statements(self, block: str) -> list[Tree]:
         return self._blocks[block][0].children if block in self._blocks else []
+
+    def is_named_after(self, name: str, part: Tree) -> bool:
+        return self._last_uses.get(name, 0) > part.meta.end_pos
+
+    @cached_property
+    def _last_uses(self) -> dict[str, int]:
+        names = (use.children[0] for tree in self.density_code for use in tree.find_data("name"))
+        return {str(name): name.start_pos for name in sorted(names, key=attrgetter("start_pos"))}
 
     def place(self, part: Tree) -> Place:
         return self._original(place_of(part, self._whole))

@@ -5,11 +5,14 @@ log density. A NaN is no rejection: it is harmless until it reaches the target o
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from . import scalars as s
 from .algebra import as_grid, exp, total
 from .containers import Container, Value, at, elementwise, holds_integers, shape_of
+from .indexing import selected
+from .matrices import KERNELS
 from .scalars import Scalar, Term
 from .writer import PERHAPS_DROPPED
 
@@ -63,9 +66,16 @@ def _mixture(value: Value, weight: Value, *parts: Value) -> list[Scalar]:
     return [computed(value), above("le", weight, 1), above("lt", 0, elementwise(exp, *parts))]
 
 
-def _kernel(_: Value, *arguments: Value) -> list[Scalar]:
-    *points, sigma, length = arguments
-    return [*map(computed, points), above("lt", 0, sigma), above("lt", 0, length)]
+def _kernel(scales: int, _: Value, *arguments: Value) -> list[Scalar]:
+    return [*map(computed, arguments[:-scales]), *(above("lt", 0, scale) for scale in arguments[-scales:])]
+
+
+def _hidden_markov(_: Value, emissions: Value, transitions: Container, initial: Container) -> list[Scalar]:
+    return [is_simplex(initial), total(initial.shape, lambda j: is_simplex(selected(transitions, [j])))]
+
+
+def is_simplex(x: Container) -> Scalar:
+    return s.add(s.requirement(is_near(total(x.shape, x.at), 1)), above("le", 0, x))
 
 
 def is_symmetric(x: Container) -> Scalar:
@@ -91,22 +101,27 @@ CHECKS: dict[str, Callable[..., list[Scalar]]] = {
     **dict.fromkeys(("log1m", "log1p", "gamma_p", "gamma_q"), lambda value, *args: [computed(value, *args)]),
     **dict.fromkeys(("Phi", "inc_beta", "to_int", "distance", "squared_distance"), lambda value, *_: [computed(value)]),
     **dict.fromkeys(("lchoose", "binomial_coefficient_log"), _choice),
-    **dict.fromkeys(("gp_exp_quad_cov", "cov_exp_quad", "gp_exponential_cov"), _kernel),
+    **{name: partial(_kernel, 3 if name == "gp_periodic_cov" else 2) for name in KERNELS},
+    **dict.fromkeys(
+        ("cholesky_decompose", "inverse_spd", "log_determinant_spd", "mdivide_left_spd"),
+        lambda _, x, *b: [is_definite(x)],
+    ),
     **dict.fromkeys(
         ("linspaced_vector", "linspaced_row_vector", "linspaced_array"),
         lambda _, n, low, high: [above("le", low, high)],
     ),
     "lbeta": lambda _, a, b: _unless_nan(a, b),
     "log_mix": _mixture,
-    "cholesky_decompose": lambda _, x: [is_definite(x)],
+    "mdivide_right_spd": lambda _, b, x: [is_definite(x)],
+    "hmm_marginal": _hidden_markov,
     "quad_form_sym": lambda _, x, y: [is_symmetric(x)],
 }
 
 
 def is_check(term: Any) -> bool:
     """Whether it can only reject."""
-    if s.op_of(term) in ("sum", "choose"):
-        return all(part == 0 or is_check(part) for part in term.args[2 if term.op == "sum" else 1 :])
+    if (skipped := {"add": 0, "choose": 1, "sum": 2}.get(s.op_of(term))) is not None:
+        return all(part == 0 or is_check(part) for part in term.args[skipped:])
     return s.op_of(term) in ("require", "computed")
 
 

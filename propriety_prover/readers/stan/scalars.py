@@ -63,6 +63,8 @@ class Term:
                 size, depth, is_plain = size + part.size, max(depth, part.depth), is_plain and part.is_plain
         if op == "table" and len(args) > SHORT_TABLE:  # its entries will be rolled into one
             size = 1 + max(part.size if type(part) is Term else 1 for part in args)
+        elif op == "pick" and args[0].op == "fold":  # its states share one recurrence
+            size = 1 + size // len(args[0].label)
         self.free: frozenset[Term] = free.difference(bound) if bound else free
         self.names: frozenset[str] = names
         self.size: int = 2 * size if bound else size  # so that the nesting of sums is bounded too
@@ -75,6 +77,11 @@ MINUS_INFINITY = Term("mul", (-1, INFINITY))
 DROPPED = Term("dropped", own=frozenset([HIDDEN]))  # the terms free of parameters that an _lupdf may leave out
 UNSET = Term("unset")
 UNSET_INTEGER = Term("unset", is_integer=True)
+
+
+def unmodelled(reason: str) -> Term:
+    """A value that makes whatever uses it opaque."""
+    return Term("unmodelled", (), reason, own=frozenset([HIDDEN, EVERY]))
 
 
 def placeholder(is_integer: bool = True, is_index: bool = True) -> Term:
@@ -176,6 +183,8 @@ def _index_arithmetic(op: str, a: Any, b: Any = None, *_: Any) -> "Scalar | None
         return apply(op, m, n)
     if op in COMPARISONS:
         return None
+    if op == "sub" and left == 0 and op_of(right) == "sub" and right.args[0] == 0:  # type: ignore[union-attr]
+        return add(right.args[1], m - n)  # type: ignore[union-attr]
     base = left if right == 0 else right if left == 0 and op == "add" else Term(op, (left, right), is_integer=True)
     shift = m + n if op == "add" else m - n
     return Term("add", (base, shift), is_integer=True) if shift else base
@@ -270,7 +279,7 @@ def grid(shape: tuple[Scalar, ...], formula: Callable[..., Scalar]) -> Term:
 
 
 def pick(array: Term, *positions: Any) -> Scalar:
-    """An entry of a table, of a grid, or of a placeholder for one."""
+    """An entry of a table, of a grid, of the state of a fold, or of a placeholder for one of them."""
     if array.op == "grid":
         body = array.args[-1]
         if op_of(body) == "entry" and body.args == array.bound:  # the commonest case, and much quicker so

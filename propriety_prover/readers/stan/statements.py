@@ -7,7 +7,7 @@ add or reject, and a remark.
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 import sympy as sp
 from lark import Token, Tree
@@ -16,10 +16,10 @@ from ...model.source import InputError
 from . import scalars as s
 from .algebra import container, flattened, total
 from .containers import Blank, Container, Value, at, holds_integers, merged, names_in_value, shape_of
-from .effects import COMPOUND, Effects, only_solves, steps_of
+from .effects import COMPOUND, Effects, declares_integer, steps_of
 from .expressions import Expressions
 from .indexing import assigned, selected
-from .loops import Loop
+from .loops import Loop, Track
 from .opaque import TOO_LONG, Opaques
 from .plates import LOOP
 from .program import Program
@@ -30,6 +30,7 @@ from .types import declarators, unset
 MOST_STEPS = 200_000  # statements run one by one; past it, each further statement of a block is allowed a hundredth
 LONG_LOOP = 100  # it is run step by step only on numbers, so the loops around it are too
 FEW_RUNS = 4  # of one loop, each of which lays another branch over an array
+SHORT_SEARCH = 32  # a loop of so few steps may return on a condition that has no value
 TOO_MANY_STEPS = f"more than {MOST_STEPS:,} steps, or calls nested too deeply"
 
 
@@ -38,6 +39,16 @@ class Jump(Exception):
 
     def __init__(self, kind: str, value: Value = None) -> None:
         self.kind, self.value = kind, value
+
+
+class Binding(NamedTuple):
+    """Gives the index of a loop that was unrolled its value."""
+
+    name: str
+    value: int
+
+
+Step: TypeAlias = Tree | Binding
 
 
 class Exhausted(Exception):
@@ -126,12 +137,9 @@ class Statements(Expressions):
             names |= self.unknowns
         for name in (*new, *(name for name in effects.writes if name in self.variables)):
             self.variables[name] = self.opaques.like(self.variables.get(name, Blank(names, reason)), name, names)
-        if only_solves(tree) and reason.startswith("the function") and not effects.uses_target:
-            reason += " (assumed to return a value for all parameters)"
-        else:
-            if isinstance(error, AlwaysFails) or effects.rejects:
-                names = self.not_constant(names)
-            self.add(self.opaques.factor(names, sp.oo if effects.uses_target else sp.S.One))
+        if isinstance(error, AlwaysFails) or effects.rejects:
+            names = self.not_constant(names)
+        self.add(self.opaques.factor(names, sp.oo if effects.uses_target else sp.S.One))
         self.lose(reason)
 
     def not_constant(self, names: frozenset[str]) -> frozenset[str]:
@@ -201,7 +209,7 @@ class Statements(Expressions):
     def _profile(self, _: str, block: Tree) -> None:
         self.run(block)
 
-    def _block(self, *statements: Tree) -> None:
+    def _block(self, *statements: Step) -> None:
         outer = list(self.variables)
         try:
             self._in_turn(statements)
@@ -209,15 +217,35 @@ class Statements(Expressions):
             if len(self.variables) > len(outer):
                 self.variables = {name: self.variables[name] for name in outer}
 
-    def _in_turn(self, statements: Sequence[Tree]) -> None:
+    def _in_turn(self, statements: Sequence[Step]) -> None:
         for number, statement in enumerate(statements):
-            if statement.data == "conditional" and self.effects(statement).returns:
-                # What follows an early return belongs to the other branch.
+            if isinstance(statement, Binding):
+                self.variables[statement.name] = statement.value
+            elif not self.effects(statement).returns:
+                self.run(statement)
+            elif statement.data == "conditional":  # what follows an early return belongs to the other branch
                 return self._conditional(*statement.children, rest=statements[number + 1 :])
-            self.run(statement)
+            elif self._is_generic and (steps := self._unrolled(statement)) is not None:
+                return self._in_turn([*steps, *statements[number + 1 :]])
+            else:
+                self.run(statement)
         return None
 
-    def _conditional(self, condition: Tree, then: Tree, *otherwise: Tree, rest: Sequence[Tree] = ()) -> None:
+    def _unrolled(self, statement: Tree) -> list[Step] | None:
+        """A block or a short loop as a list, so that a return inside it can cut off the rest."""
+        if statement.data == "block":
+            return statement.children
+        if statement.data != "for_range" or self.effects(body := statement.children[-1]).leaves_loop:
+            return None
+        name, *ends, _ = statement.children
+        first, last = map(self.number, ends)
+        if not (isinstance(first, int) and isinstance(last, int)) or last - first >= SHORT_SEARCH:
+            return None
+        if not self.effects(ends[1]).reads.isdisjoint(self.effects(body).writes):
+            return None
+        return [step for index in range(first, last + 1) for step in (Binding(str(name), index), body)]
+
+    def _conditional(self, condition: Tree, then: Tree, *otherwise: Tree, rest: Sequence[Step] = ()) -> None:
         holds = self.number(condition)
         self.branch(holds, lambda: self._block(then, *rest), lambda: self._block(*otherwise, *rest))
 
@@ -310,10 +338,9 @@ class Statements(Expressions):
         effects = self.effects(body)
         if effects.jumps or (s.names_of(first) | s.names_of(last)) & self.unknowns:
             raise Unmodelled("a loop whose length has no value")
-        lefts = {written: left for written, left in effects.writes.items() if written in self.variables}
-        loop = Loop(
-            first, last, self.variables, {written: self._own_axis(left, name) for written, left in lefts.items()}
-        )
+        tracks = self._tracks(name, body)
+        unread = [written for written in tracks if not self.program.is_named_after(written, body)]
+        loop = Loop(first, last, self.variables, tracks, unread)
         with self._generic() as increments:
             self.variables |= {**loop.start(), name: item(loop.index)}
             try:
@@ -330,17 +357,25 @@ class Statements(Expressions):
         sums = (s.reduction("sum", loop.index, first, last, term, LOOP) for term in terms)
         self.increments += [(statement, term) for (statement, _), term in zip(increments, sums, strict=True)]
 
-    def _own_axis(self, left: Tree, name: str) -> tuple[int, int] | None:
-        """The axis on which the left side of an assignment has the loop's index plus a number, and that number."""
-        indices = [index for step in steps_of(left)[1] if isinstance(step, Tree) for index in step.children]
-        for axis, index in enumerate(indices):
-            if self.effects(index).reads == {name} and index.data in ("name", "sum"):
-                with self._generic():
-                    self.variables[name] = probe = s.placeholder()
-                    base, shift = s.offset(self.value(index))
-                if base is probe:
-                    return axis, shift
-        return None
+    def _tracks(self, name: str, body: Tree) -> dict[str, Track | None]:
+        """For each variable that the body writes, the first axis on which its first assignment follows the index."""
+        lefts = {written: left for written, left in self.effects(body).writes.items() if written in self.variables}
+
+        def is_ready(tree: Tree) -> bool:
+            reads = self.effects(tree).reads
+            return reads <= self.variables.keys() and reads.isdisjoint(lefts)
+
+        def track(left: Tree) -> Track | None:
+            indices = [index for step in steps_of(left)[1] if isinstance(step, Tree) for index in step.children]
+            plain = [(axis, one) for axis, one in enumerate(indices) if one.data in ("name", "sum") and is_ready(one)]
+            return next(filter(None, (Track.of(axis, self.value(one), probe) for axis, one in plain)), None)
+
+        with self._generic():
+            self.variables[name] = probe = s.placeholder()
+            for statement in body.children if lefts and body.data == "block" else ():
+                if (declares_integer(statement) or statement.data == "assignment") and is_ready(statement):
+                    self.run(statement)
+            return {written: track(left) for written, left in lefts.items()}
 
 
 def needed(increments: list[tuple[Tree, Scalar]]) -> list[tuple[Tree, Scalar]]:

@@ -16,7 +16,7 @@ from .densities import argument_of
 from .expressions import Expressions
 from .indexing import selected
 from .library import FUNCTIONS
-from .rejections import is_definite, is_near, is_symmetric
+from .rejections import computed, is_definite, is_near, is_simplex, is_symmetric
 from .scalars import Scalar, Unmodelled
 
 _SQUARE = ("cov_matrix", "corr_matrix", "cholesky_factor_corr", "cholesky_factor_cov")
@@ -153,10 +153,7 @@ def checks(value: Value, stated: Any) -> Iterator[Scalar]:
 
 def _manifold_check(x: Container, word: str) -> Scalar:
     if word == "simplex":
-        if argument_of("softmax", as_grid(x)):
-            return 0
-        is_whole = s.requirement(is_near(total(x.shape, x.at), 1))
-        return s.add(is_whole, _everywhere(x.shape, lambda k: s.apply("le", 0, x.at(k))))
+        return computed(x) if argument_of("softmax", as_grid(x)) else is_simplex(x)
     if word == "unit_vector":
         return s.requirement(is_near(total(x.shape, lambda k: square(x.at(k))), 1))
     if word == "sum_to_zero_vector":

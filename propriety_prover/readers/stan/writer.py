@@ -11,6 +11,7 @@ from ...maths.functions import (
     BetaCdf,
     CholeskyEntry,
     Det,
+    Flow,
     Fold,
     GammaCdf,
     GammaTail,
@@ -103,6 +104,7 @@ class Writer:
         self.inside: Plate = ()
         self._guards: tuple[sp.Basic, ...] = ()
         self._states: tuple[str, ...] = ()
+        self._folds: dict[tuple, tuple[tuple[sp.Tuple, ...], list[Need]]] = {}
 
     def need(self, *conditions: sp.Basic, is_certain: bool = True) -> None:
         for condition in conditions:
@@ -237,8 +239,23 @@ class Writer:
     def _dropped(self, _: Term) -> sp.Expr:
         raise Unmodelled("an _lupdf or _lupmf whose dropped terms matter")
 
-    def _pick(self, *_: Any) -> sp.Expr:
-        raise Unmodelled("an entry of an array that was filled one by one")
+    def _unmodelled(self, term: Term) -> sp.Expr:
+        raise Unmodelled(term.label)
+
+    def _pick(self, _: Term, fold: Term, *positions: Scalar) -> sp.Expr:
+        if fold.op == "flow":
+            return self._solution(fold, *fold.args, position=positions[0])
+        if fold.op != "fold":
+            raise Unmodelled("an entry of an array that was filled one by one")
+        if (key := (fold, self._guards, self.inside)) not in self._folds:
+            count = len(self.needs)
+            self._folds[key] = self._recurrence(fold, *fold.args), self.needs[count:]
+        (parts, needs), position = self._folds[key], self.term(positions[0])
+        self.needs += needs
+        last = len(fold.label) - 1
+        return sp.Piecewise(
+            *((Fold(*parts, sp.Integer(k)), k == last or sp.Eq(position, k + 1)) for k in range(last + 1))
+        )
 
     def _opaque(self, term: Term, *args: Scalar) -> sp.Expr:
         label, lower, upper = term.label
@@ -263,7 +280,7 @@ class Writer:
 
     @contextmanager
     def _ranging(self, bound: Term, first: Scalar, last: Scalar) -> Iterator[Range]:
-        taken = {*self.quantities, *(limit.symbol.name for limit in self.inside)}
+        taken = {*self.quantities, *self._states, *(limit.symbol.name for limit in self.inside)}
         symbol = index(fresh_name("k", taken)) if self.quantities else sp.Dummy(integer=True, positive=True)
         limit, self.symbols[bound] = from_one(symbol, self.term(first), self.term(last))
         outer, self.inside = self.inside, (*self.inside, limit)
@@ -290,19 +307,33 @@ class Writer:
         with self._ranging(term.bound[axis], 1, args[axis]):
             return self._grid(term, *args, axis=axis + 1)
 
-    def _fold(self, term: Term, first: Scalar, last: Scalar, *bodies: Scalar) -> sp.Expr:
-        states, outer = term.bound[1:], self._states
-        starts = sp.Tuple(*map(self.term, bodies[: len(states)]))
-        for state in states:
-            self._states += (fresh_name("state", {*self.quantities, *self._states}),)
+    @contextmanager
+    def _with_states(self, term: Term) -> Iterator[sp.Tuple]:
+        outer, states = self._states, term.bound[-len(term.label) :]
+        taken = {*"ijk", *self.quantities, *(limit.symbol.name for limit in self.inside)}
+        for state, name in zip(states, term.label, strict=True):
+            self._states += (fresh_name(name, {*taken, *self._states}),)
             self.symbols[state] = sp.Symbol(self._states[-1], real=True)
-        count = len(self.needs)
-        with self._ranging(term.bound[0], first, last) as limit:
-            steps = sp.Tuple(*map(self.term, bodies[len(states) :]))
+        yield sp.Tuple(*map(self.term, states))
         self._states = outer
-        fold = Fold(sp.Tuple(*map(self.term, states)), starts, steps, sp.Tuple(*limit), sp.Integer(term.label))
-        self.needs[count:] = [self._at_each_step(need, fold) for need in self.needs[count:]]
-        return fold
+
+    def _solution(self, term: Term, duration: Scalar, *bodies: Scalar, position: Scalar) -> sp.Expr:
+        count = len(term.label)
+        starts, needs = sp.Tuple(*map(self.term, bodies[:count])), len(self.needs)
+        with self._with_states(term) as states:
+            rates = sp.Tuple(*map(self.term, bodies[count:]))
+        del self.needs[needs:]  # the solver is assumed to return a value
+        return Flow(states, starts, rates, self.term(duration), self.term(position) - 1)
+
+    def _recurrence(self, term: Term, first: Scalar, last: Scalar, *bodies: Scalar) -> tuple[sp.Tuple, ...]:
+        """The arguments that the Folds of all its states share."""
+        count = len(term.label)
+        starts, first_need = sp.Tuple(*map(self.term, bodies[:count])), len(self.needs)
+        with self._with_states(term) as states, self._ranging(term.bound[0], first, last) as limit:
+            steps = sp.Tuple(*map(self.term, bodies[count:]))
+        fold = Fold(states, starts, steps, sp.Tuple(*limit), sp.S.Zero)
+        self.needs[first_need:] = [self._at_each_step(need, fold) for need in self.needs[first_need:]]
+        return fold.args[:4]
 
     def _at_each_step(self, need: Need, fold: Fold) -> Need:
         """With the values that the states have before the step."""
@@ -317,7 +348,7 @@ class Writer:
 
 def from_one(symbol: sp.Symbol, first: sp.Expr, last: sp.Expr) -> tuple[Range, sp.Expr]:
     """A range on which the symbol is positive, as an index must be, and the term that runs from first to last."""
-    shift = sp.S.Zero if first.is_positive else first - 1
+    shift = sp.S.Zero if first.is_positive and not first.has(sp.Indexed) else first - 1
     return Range(symbol, first - shift, last - shift), symbol + shift
 
 
