@@ -48,10 +48,9 @@ def _read(source: Source, outline: Outline) -> Model:
         covers = scope.covers.get(variable.name, [])
         check_cover(model, variable.name, variable.shape, covers, "prior", outline.parameters[variable.name])
     definitions = sorted(dict.fromkeys(scope.definitions), key=lambda one: one.place.start if one.place else 0)
-    model = replace(
-        finished(model, drafts), definitions=tuple(definitions), remarks=tuple(dict.fromkeys(scope.remarks))
-    )
-    return replace(_without_unused_data(model), title=_title(outline), source=source)
+    remarks = (*scope.remarks, *slips.unmatched_data(scope))
+    model = replace(model, definitions=tuple(definitions), remarks=remarks, title=_title(outline), source=source)
+    return _without_unused_data(finished(model, drafts))
 
 
 def _drafts(scope: Scope) -> Iterator[Draft]:

@@ -140,8 +140,12 @@ def matrix_product(context: Context, left: Value, right: Value, node: Node) -> V
     term = left.at(*[axis(0)][: left.rank - 1], inner) * right.at(inner, axis(left.rank - 1))
     is_listed = left.is_listed or right.is_listed
     for delta in (piece for piece in sp.Mul.make_args(term) if isinstance(piece, sp.KroneckerDelta)):
-        if inner in delta.args and (others := set(delta.args) & {axis(0), axis(1)}):  # a diagonal matrix
-            return Value(term.xreplace({inner: others.pop()}), shape, is_listed=is_listed)
+        for number, size in enumerate(shape):
+            if set(delta.args) == {inner, axis(number)} and size in (
+                left.shape[-1],
+                right.shape[0],
+            ):  # a diagonal matrix
+                return Value(term.xreplace({inner: axis(number)}), shape, is_listed=is_listed)
     size = left.shape[-1] if left.shape[-1].is_Integer else right.shape[0]
     return Value(
         folded(context, sp.Sum, term, (span(inner, size),), is_listed), shape, is_listed=is_listed and bool(shape)
@@ -228,21 +232,23 @@ def identity(context: Context, node: Node) -> Value:
 
 
 def rank(context: Context, node: Node) -> Value:
-    """Of arrays side by side: a number if they are given, and symbolic otherwise."""
-    values = [context.expanded.value(argument) for argument in node.arguments]
-    knowns = [context.scope.knowns.get(argument.text) for argument in node.arguments if argument.kind == "NAME"]
+    """Of arrays side by side, where 1 is a column of ones: a number if they are given, and symbolic otherwise."""
+    named = [argument for argument in node.arguments if argument.text != "1"]
+    has_ones = len(named) < len(node.arguments)
+    shapes = [context.expanded.value(argument).shape for argument in named]
+    knowns = [context.scope.knowns.get(argument.text) for argument in named]
     matrices = [known for known in knowns if known is not None and len(known.shape) in (1, 2)]
-    if not values or len(matrices) < len(values):
-        raise node.error("rank takes the names of vectors and matrices of data.", "Write rank(X) or rank(X, Z).")
-    for value in values:
-        context.agree(values[0].shape[0], value.shape[0], node)
+    if not named or len(matrices) < len(named):
+        raise node.error("rank takes the names of vectors and matrices of data.", "Write rank(X, Z) or rank(1, X).")
+    for other in shapes:
+        context.agree(shapes[0][0], other[0], node)
     given = [known.values for known in matrices if known.values is not None]
     if len(given) < len(matrices):
-        return Value(Rank(*(known.base for known in matrices)))
-    exact = [array.rationals for array in given if array.rationals is not None]
+        return Value(Rank(*[sp.S.One] * has_ones, *(known.base for known in matrices)))
+    exact = [array.rationals.numerators for array in given if array.rationals is not None]
     if len(exact) < len(given):
         raise node.error("The rank is checked only for rational data.", "Give the entries as decimals.")
-    return Value(sp.Integer(_integer_rank(np.column_stack([numerators for numerators, _ in exact]))))
+    return Value(sp.Integer(_integer_rank(np.column_stack(exact + [np.ones(len(exact[0]), int)] * has_ones))))
 
 
 def _integer_rank(matrix: np.ndarray) -> int:

@@ -17,7 +17,8 @@ from .values import Value
 
 @dataclass(frozen=True)
 class Context:
-    """`implicit` names the indices whose range is the size of what they index. `case` is what is known to hold.
+    """`implicit` names the indices whose range is the size of what they index. `case` is what an ifelse has settled,
+    entry by entry along `case_axes`.
 
     When `is_stated`, definitions and constants keep their names: the result is for printing.
     """
@@ -97,7 +98,7 @@ class Context:
             ranges[name] = self._range(loop)
         free = [name for name in self.scope.outline.free_indices(*bodies) if name not in self.locals]
         implicit = [name for name in free if name not in ranges]
-        ranges |= {name: (sp.S.One, self._implicit_size(node, name)) for name in implicit}
+        ranges |= {name: (sp.S.One, self._implicit_size(node, bodies[0], name)) for name in implicit}
         mark = "_" if node.kind == "call" else ""  # a reduction's index gets its letter when it is bound
         symbols = {name: _index(mark + name, ranges[name][0]) for name in dict.fromkeys([*free, *ranges])}
         plate = (*self.plate, *(Range(symbol, *ranges[name]) for name, symbol in symbols.items()))
@@ -106,13 +107,12 @@ class Context:
 
     def _range(self, loop: Node) -> tuple[sp.Expr, sp.Expr]:
         first, last = self.whole(loop[1]), self.whole(loop[2])
-        if (last - first + 1).is_negative:
-            return first, first - 1
         self.demand(last >= first - 1, loop, "This range runs backwards", "Mend its ends.")
         return first, last
 
-    def _implicit_size(self, node: Node, name: str) -> sp.Expr:
-        size = self.scope.survey.size((node, name))
+    def _implicit_size(self, node: Node, subject: Node, name: str) -> sp.Expr:
+        """In `u[j], v[j] ~ Flat` each subject has a j of its own."""
+        size = self.scope.survey.size((subject, name))
         if self.scope.survey.is_done and size.has(sp.Dummy):
             use = next(use for use in node.names if use.text == name)
             mend = f"{self.near(name)}If it is an index, declare a size (param u[6]) or a range (for {name} in 1..6)."
@@ -168,6 +168,10 @@ class Context:
         if sp.false in extremes or not all(map(model.is_constant, extremes)):
             raise node.error(f"{problem}, or that cannot be ruled out.", mend)
         self.scope.assumptions += [_number_last(one) for one in extremes if not model.implies(one)]
+
+    def demand_whole(self, term: sp.Expr, node: Node, problem: str, axes: Plate = ()) -> None:
+        mend = "Mend the values, or declare them whole, as in `data y[n]: int`."
+        self.demand(sp.Eq(sp.floor(term), term), node, problem, mend, axes)
 
     def _guard(self, condition: sp.Basic, node: Node, problem: str, axes: Plate) -> Guard:
         ranges = {limit.symbol: limit for limit in (*self.plate, *axes)}

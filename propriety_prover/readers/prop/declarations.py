@@ -125,7 +125,8 @@ def _declared_shape(context: Context, declaration: Declaration) -> tuple[sp.Expr
 
 
 def _surveyed(scope: Scope, name: str) -> list[Domain]:
-    found = scope.survey.supports.get(name, []) if scope.survey.is_done else []
+    """Each may be of some entries only, so it is their hull that holds them all."""
+    found = scope.survey.supports.get(name, [REAL]) if scope.survey.is_done else [REAL]
     return [
         replace(one, lower=scope.survey.resolved(one.lower), upper=scope.survey.resolved(one.upper)) for one in found
     ]
@@ -151,7 +152,7 @@ def _parameter(context: Context, use: Node) -> Value:
     shape = _parameter_shape(context, node, declaration, axes)
     domain = REAL
     if scope.survey.is_done:
-        priors = _surveyed(scope, name) or [REAL]
+        priors = _surveyed(scope, name)
         if len({prior.integer for prior in priors}) > 1 and kind != "int":
             raise node.error(f"{name} has both discrete and continuous priors.", "Split it into two parameters.")
         domain = intersection([_declared_domain(context, declaration), hull(priors)])
@@ -262,9 +263,9 @@ def _check_given(context: Context, value: Value, node: Node, declaration: Declar
         _check_rank(value.rank, declaration)
         for one, other in zip(_declared_shape(context, declaration), value.shape, strict=True):
             context.agree(one, other, declaration.declared)
-    mend = "Mend the value, or the declaration."
     if type_of(declaration) == "int":
-        context.demand(sp.Eq(sp.floor(value.entry), value.entry), node, f"{node} is not whole", mend, value.plate)
+        context.demand_whole(value.entry, node, f"{node} is not whole", value.plate)
+    mend = "Mend the value, or the declaration."
     for relation, end, written in bounds(context, declaration):
         holds = context.elementwise(relation, [value, end], written)
         context.demand(holds.entry, node, f"{node} is outside its declared bounds", mend, holds.plate)
@@ -276,7 +277,8 @@ def _symbolic(context: Context, node: Node, declaration: Declaration | None) -> 
     if declaration is None:
         known = Known(node.text, (), SIZE, node.place, is_data=False)
     else:
-        domain = _filled(intersection([_declared_domain(context, declaration), *_surveyed(scope, node.text)]), node)
+        allowed = hull(_surveyed(scope, node.text))
+        domain = _filled(intersection([_declared_domain(context, declaration), allowed]), node)
         shape = _declared_shape(context, declaration)
         if not shape and scope.outline.ranks.get(node.text):
             raise node.error(f"{node} has no values and no size.", f"Give the data, or write {node}[n].")

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+import sympy as sp
+
 from ...maths.terms import names_in
 from ...model.domains import Guard, confined, counterexample, doubtful_sign, is_proved
 from ...model.factors import Factor
@@ -25,40 +27,46 @@ def finished(model: Model, drafts: list[Draft]) -> Model:
         if model.is_constant(guard.condition) and not is_proved(model, guard):
             model = replace(model, assumptions=(*model.assumptions, guard.condition))
     drafts = [replace(draft, guards=[one for one in draft.guards if not is_proved(model, one)]) for draft in drafts]
-    factors = []
+    factors, cuts = [], []
     for draft in drafts:
-        for guard in draft.guards if draft.is_strict else ():
-            if guard.condition.is_Relational and any(side.is_number for side in guard.condition.args):
+        for guard in draft.guards:
+            if not draft.is_strict:
+                cuts.append(guard)
+            elif guard.condition.is_Relational and any(side.is_number for side in guard.condition.args):
                 _refuse_if_false(model, guard, drafts)
         for factor in draft.factors:
             own, *others = confined(factor, draft.guards)
-            factors.append(own if draft.is_strict else _nonnegative(model, own, drafts))
-            factors += [other for other in others if other not in factors]
-    return replace(model, factors=tuple(factors))
+            if not draft.is_strict and (sign := _unproved_sign(model, own, drafts)):
+                own = replace(own, support=(*own.support, sign.condition))
+                cuts.append(sign)
+            factors += [own, *(other for other in others if other not in factors)]
+    remarks = (f"The kernel is taken to be 0 unless {cut.condition}." for cut in cuts)
+    return replace(model, factors=tuple(factors), remarks=tuple(dict.fromkeys([*model.remarks, *remarks])))
 
 
-def _nonnegative(model: Model, factor: Factor, drafts: list[Draft]) -> Factor:
-    sign = doubtful_sign(model, factor)
-    guard = Guard(sign >= 0, factor.plate, factor.place, "This kernel is negative")
+def _unproved_sign(model: Model, factor: Factor, drafts: list[Draft]) -> Guard | None:
+    """That a kernel is at least 0, unless this is proved. One that is seen to be negative is refused."""
+    guard = Guard(doubtful_sign(model, factor) >= 0, factor.plate, factor.place, "This kernel is negative")
     if is_proved(model, guard):
-        return factor
-    _refuse_if_false(model, guard, drafts)
-    return replace(factor, support=(*factor.support, guard.condition))
+        return None
+    may_vanish = sp.Mul(*(part for part in sp.Mul.make_args(factor.kernel) if not part.is_positive))
+    _refuse_if_false(model, replace(guard, condition=may_vanish >= 0), drafts)
+    return guard
 
 
 def _refuse_if_false(model: Model, guard: Guard, drafts: list[Draft]) -> None:
-    confined_names = _confined_names(model, drafts)
-    if (point := counterexample(model, guard, confined_names)) is not None:
-        names = [name for name in (*model.unknowns, *model.symbolic) if name in names_in(guard.condition)]
-        keyword = (
-            "param"
-            if not names or names[0] in model.unknowns
-            else "data"
-            if model.symbolic[names[0]].is_data
-            else "const"
-        )
-        mend = f"Bound it, as in `{keyword} {names[0]} > 0`, or give it a prior that does." if names else ""
-        raise InputError(f"{guard.problem} on part of the support, as at {point}.", guard.place, mend)
+    if (point := counterexample(model, guard, _confined_names(model, drafts))) is not None:
+        raise InputError(f"{guard.problem} on part of the support, as at {point}.", guard.place, _mend(model, guard))
+
+
+def _mend(model: Model, guard: Guard) -> str:
+    """It names a quantity that can be negative, if there is one."""
+    used = [one for one in (*model.variables, *model.symbolic.values()) if one.name in names_in(guard.condition)]
+    for one in sorted(used, key=lambda one: bool(one.symbol.is_positive)):
+        if one.name in model.unknowns:
+            return f"Bound it, as in `param {one.name} > 0`, or give it a prior that does."
+        return f"Bound {one.name} where it is declared, as with > 0."
+    return ""
 
 
 def _confined_names(model: Model, drafts: list[Draft]) -> set[str]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import sympy as sp
 
 from ...maths.functions import complement
+from ...model.domains import is_proved
 from ...model.quantities import Quantity
 from ..limits import checked, decimal
 from . import arrays, functions, logic, subscripts
@@ -23,7 +24,15 @@ def _evaluate(context: Context, node: Node) -> Value:
     if node.kind not in _KINDS:
         mend = 'Text is compared with a column, as in g == "a".' if node.kind == "STRING" else "Write a number."
         raise node.error(f"{node} cannot stand here.", mend)
+    if context.case_axes and not _is_elementwise(node):
+        context = replace(context, case=sp.true, case_axes=())
     return _KINDS[node.kind](context, node)
+
+
+def _is_elementwise(node: Node) -> bool:
+    if node.kind == "call":
+        return functions.is_elementwise(node)
+    return node.kind not in ("entry", "vector") and not any(child.text in ("@", "'") for child in node.children)
 
 
 def _number(_: Context, node: Node) -> Value:
@@ -35,6 +44,10 @@ def _name(context: Context, node: Node) -> Value:
         return Value(context.locals[node.text])
     scope = context.scope
     value, guards = scope.values.get(node.text) or scope.meaning(scope, node)
+    for guard in guards if context.case is not sp.true and context.is_final else ():
+        if not is_proved(scope.model, guard):
+            mend = "A definition must be real throughout. Write it out here, inside the ifelse."
+            raise node.error(f"{node} may have no real value outside this case.", mend)
     context.guards.extend(guard for guard in guards if guard not in context.guards)
     if context.is_stated and scope.is_abbreviation(node.text):
         return Value.of(Quantity(node.text, value.shape), value.labels)
@@ -79,12 +92,18 @@ def multiplied(context: Context, factors: list[Value], node: Node) -> Value:
 
 
 def _power(context: Context, node: Node) -> Value:
-    return functions.power(context, context.value(node[0]), context.value(node[1]), node)
+    base, exponent = context.value(node[0]), context.value(node[1])
+    if base.rank == 2 and exponent == _MINUS_ONE:
+        raise node.error(f"{node} could mean two things.", f"Write inv({node[0]}), or 1/{node[0]} for each entry.")
+    return functions.power(context, base, exponent, node)
 
 
 def _suffixed(context: Context, node: Node) -> Value:
     value = context.value(node[0])
     if node[1].text == "'":
+        if value.rank == 1 and not node.place.source.text[node.place.end :].lstrip().startswith("@"):
+            mend = "Write u' @ v for an inner product, and M[i, j] = u[i] * v[j] for an outer one."
+            raise node.error("A vector is neither a row nor a column, so this ' would do nothing.", mend)
         return arrays.transposed(value)
     return functions.power(context, value, Value(sp.Integer(2 if node[1].text == "²" else 3)), node)
 

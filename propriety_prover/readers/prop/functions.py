@@ -91,6 +91,11 @@ def call(context: Context, node: Node) -> Value:
     return function(context, node)
 
 
+def is_elementwise(node: Node) -> bool:
+    name = ALIASES.get(node.callee, node.callee)
+    return name in ELEMENTWISE or name in ("sqrt", "indicator") or len(node.arguments) > 1
+
+
 def _function(context: Context, node: Node, name: str) -> tuple[int | None, Callable[[Context, Node], Value]]:
     if name in ELEMENTWISE:
         return ELEMENTWISE[name][0], _elementwise
@@ -130,6 +135,8 @@ def _extreme(context: Context, node: Node) -> Value:
     values = [context.value(argument) for argument in node.arguments]
     if len(values) == 1 and values[0].shape:
         return arrays.extreme(context, node, values[0])
+    if len(values) == 1 and context.locals.keys() & {name.text for name in node.names}:
+        raise node.error(f"{node[1]} is a single number here.", f"Give {node.callee} a whole array, with no index.")
     if len(values) > arrays.MAX_COMPARED:
         raise node.error(f"{node.callee} is past the limit of {arrays.MAX_COMPARED} arguments.", "Give it data.")
     pick = sp.Max if node.callee == "max" else sp.Min

@@ -81,6 +81,10 @@ def law_of(context: Context, node: Node, frame: Frame) -> Law:
     given = []
     for name in spelling.names:
         given.append(_argument(context, written[name], family.kinds.get(name, "number"), frame))
+        if name == "trials" and names_in(given[-1]).isdisjoint(
+            [*context.scope.variables, *context.scope.model.symbolic]
+        ):
+            context.demand_whole(given[-1], written[name], f"{written[name]} is not whole", frame.axes)
         if name not in family.parameters:  # a variance, a precision or a scale, of which a root or reciprocal is taken
             if given[-1].is_number and not given[-1].is_positive:
                 raise written[name].error(f"The {name} of {family.name} must be positive.", "Mend it.")
@@ -160,7 +164,7 @@ def truncated(context: Context, law: Law, frame: Frame, node: Node, *written: No
     ):
         cut = far if end is None else frame.fit(context, context.value(end), end)
         if family.is_discrete and cut != far:
-            context.demand(sp.Eq(sp.floor(cut), cut), node, "An end is not a whole number", "Round it.", frame.axes)
+            context.demand_whole(cut, node, "An end is not a whole number", frame.axes)
         ends.append(far if inner(cut, own) == own else inner(cut, own))
     is_ordered = ends[0] <= ends[1] if family.is_discrete else ends[0] < ends[1]
     if is_ordered is sp.false or any((end - own).is_extended_nonnegative for end, own in _crossings(law, ends)):
@@ -208,6 +212,8 @@ def as_function(context: Context, node: Node) -> Value:
     law = law_of(context, node[1], frame)
     require_valid(context, law, frame, node[1])
     if node.callee == "pdf":
+        if law.distribution.is_discrete:
+            context.demand_whole(x.entry, node[2], f"{node[2]} is not whole", x.plate)
         return replace(x, entry=within(context, law.density, list(law.outcome_conditions), x.plate, sp.S.Zero))
     is_upper = node.callee == "survival"
     point = x.entry

@@ -84,6 +84,7 @@ def as_number(context: Context, holds: sp.Basic, axes: Plate, node: Node) -> sp.
 def choice(context: Context, node: Node) -> Value:
     """ifelse(condition, then, otherwise)."""
     holds = condition(context, node[1])
-    cases = (replace(context, case=context.case & case, case_axes=holds.plate) for case in (holds.entry, ~holds.entry))
+    axes = holds.plate or context.case_axes
+    cases = (replace(context, case=context.case & case, case_axes=axes) for case in (holds.entry, ~holds.entry))
     values = [case.value(branch) for case, branch in zip(cases, node.children[2:], strict=True)]
     return context.elementwise(lambda c, a, b: sp.Piecewise((a, c), (b, True)), [holds, *values], node)

@@ -67,8 +67,10 @@ def components(context: Context, node: Node, frame: Frame, plate: Plate = ()) ->
 def domain_of(parts: list[Component], node: Node, is_prior: bool) -> Domain:
     if is_prior and any(part.law is None for part in parts):
         raise node.error("A parameter cannot have a point mass.", "Write u = z * v, with z ~ Bernoulli(w).")
-    if len({part.is_discrete for part in parts if part.law}) > 1:
+    if len({part.domain.integer for part in parts if part.law}) > 1:
         raise node.error("This mixes discrete and continuous laws.", "Use laws of one kind, or PointMass.")
+    if any(part.law and part.is_discrete for part in parts) and not all(part.domain.integer for part in parts):
+        raise node.error("Beside a law of counts, a point mass must be at a whole number.", "Move it.")
     return hull(part.domain for part in parts)
 
 
@@ -81,8 +83,6 @@ def factors(context: Context, parts: list[Component], frame: Frame, blank: Facto
             raise node.error("A point mass beside a density needs data that are given.", "Give the data.")
         return [replace(blank, kernel=sp.Add(*(_term(part, part.conditions, frame) for part in parts)))]
     guard = Guard(sp.true, blank.plate, frame.node.place, outcomes.outside(frame.node, node))
-    if all(part.is_discrete for part in parts) and any(part.law for part in parts):
-        outcomes.check_whole(context, guard, frame.outcome)
     settled = [[one for one in part.conditions if truth(rows, one) is not None] for part in parts]
     is_proved(model, replace(guard, condition=sp.Or(*(sp.And(*conditions) for conditions in settled))))
     allowed = np.array([truth(rows, sp.And(*conditions)) for conditions in settled])

@@ -20,14 +20,12 @@ _MEND = "Mend the data, or choose a law that allows them."
 
 
 def fixed_domain(context: Context, law: Law) -> Domain:
-    """Encloses the support, whatever the parameters are. Only a law's own arguments close a continuous end."""
+    """Encloses the support, whatever the parameters are. It holds each end at which there is a density."""
     lowers, uppers = ([fixed(context, sp.S.One * ends[side]) for ends in law.ends] for side in (0, 1))
     lower = sp.Max(-sp.oo, *(end for end in lowers if end is not None))
     upper = sp.Min(sp.oo, *(end for end in uppers if end is not None))
     is_discrete = law.distribution.is_discrete
-    holds = (
-        end.is_finite is not False and (is_discrete or law.family in ("Flat", "Uniform")) for end in (lower, upper)
-    )
+    holds = (end.is_finite is not False and (is_discrete or _has_density_at(law, end)) for end in (lower, upper))
     return Domain(lower, upper, is_discrete, *holds)
 
 
@@ -40,17 +38,11 @@ def outside(node: Node, law: Node) -> str:
     return f"{node} is outside the support of {law}"
 
 
-def check_whole(context: Context, guard: Guard, outcome: sp.Expr) -> None:
-    is_proved(context.scope.model, replace(guard, condition=sp.Eq(sp.floor(outcome), outcome)), _MEND)
-
-
 def check_data(context: Context, factor: Factor, node: Node, problem: str) -> None:
     """Refuses data that no value of the parameters allows."""
     law, model = factor.law, context.scope.model
     assert law is not None
     guard = Guard(sp.true, factor.plate, node.place, problem)
-    if law.distribution.is_discrete:
-        check_whole(context, guard, law.outcome)
     check_conditions(context, replace(factor, support=law.outcome_conditions), node, problem)
     facts = Facts.of(model, factor.plate)
     for condition in law.outcome_conditions:
@@ -77,6 +69,8 @@ def check_conditions(context: Context, factor: Factor, node: Node, problem: str)
 
 
 def _has_density_at(law: Law, end: sp.Expr) -> bool:
+    if law.distribution.is_multivariate:
+        return False
     density = law.distribution.density(end, *law.arguments)
     return not (density == 0 or density.has(sp.nan, sp.zoo) or any(power.base == 0 for power in density.atoms(sp.Pow)))
 
@@ -110,8 +104,6 @@ def check_joint_data(context: Context, factor: Factor, whole: Value, node: Node,
     assert factor.law is not None
     model, domain = context.scope.model, fixed_domain(context, factor.law)
     guard = Guard(sp.true, (*context.plate, *whole.plate), node.place, problem)
-    if domain.integer:
-        check_whole(context, guard, whole.entry)
     for condition in domain.conditions(whole.entry):
         is_proved(model, replace(guard, condition=condition), _MEND)
     check_conditions(context, replace(factor, support=factor.law.outcome_conditions), node, problem)

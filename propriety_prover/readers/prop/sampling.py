@@ -84,8 +84,10 @@ def _single(context: Context, statement: Node, node: Node, written: Node) -> lis
     if is_prior:
         is_counted = any(scope.variables[name].domain.integer for name in scope.model.unknowns_in(whole.entry))
         return [replace(factor, law=None) if is_counted and not law.distribution.is_discrete else factor]
-    factors = _censored(context, factor, flags, frame)
     problem = outcomes.outside(node, written)
+    if domain.integer:
+        context.demand_whole(whole.entry, node, problem, whole.plate)
+    factors = _censored(context, factor, flags, frame)
     for one in factors:
         if one.law and not law.distribution.is_multivariate:
             outcomes.check_data(context, one, node, problem)
@@ -159,6 +161,8 @@ def _mixture(context: Context, statement: Node, node: Node) -> list[Factor]:
         jacobian = give_prior(context, frame.outcome, frame.axes, node, domain).jacobian
     else:
         outcomes.note_symbolic(context, whole.entry, domain)
+        if domain.integer:
+            context.demand_whole(whole.entry, node, outcomes.outside(node, statement[1]), whole.plate)
     if not context.is_final:
         return []
     blank = Factor(

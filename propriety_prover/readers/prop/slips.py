@@ -1,10 +1,14 @@
 """Slips of naming that would otherwise give a valid model, though not the one that was meant."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
+from ..syntax import did_you_mean
 from .context import Context
 from .outline import Outline, subject
 from .parsing import Node
+from .scope import Scope
 
 
 def check_not_misspelt(context: Context, statement: Node) -> None:
@@ -32,6 +36,16 @@ def check_no_clash(context: Context, statement: Node) -> None:
             if not np.array_equal(values, np.arange(1, values.size + 1)):
                 mend = f"Use another letter for an index, or declare `data {subscript}` to pick rows by it."
                 raise subscript.error(f"{subscript} is a column of the data, so it is not a free index.", mend)
+
+
+def unmatched_data(scope: Scope) -> Iterator[str]:
+    """Remarks, since data may be given in part on purpose."""
+    given = scope.outline.data
+    for name, known in scope.model.symbolic.items() if given else ():
+        if known.is_data:
+            yield f"The data given hold no {name}, so it is left symbolic. {did_you_mean(name, given)}".strip()
+    if given and not any(name in given for name in scope.values):
+        yield "The model uses none of the data given."
 
 
 def _uses_parameters(outline: Outline, node: Node) -> bool:

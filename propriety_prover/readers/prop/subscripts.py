@@ -82,10 +82,10 @@ def _position(context: Context, part: Node, size: sp.Expr, node: Node) -> Value:
 def _survey(context: Context, part: Node, value: Value, size: sp.Expr) -> None:
     scope, position = context.scope, value.entry
     if isinstance(position, sp.Indexed) and (known := scope.knowns.get(name_of(position))):
-        if known.values is not None:
-            scope.survey.note_column(part, size, known.name, known.values)
-        else:
+        if known.values is None:
             scope.survey.note_support(known.name, Domain(sp.S.One, size, True, True, True))
+        elif len(known.shape) == 1 or all(at.is_Symbol for at in position.indices):  # not one column of several
+            scope.survey.note_column(part, size, known.name, known.values)
     elif not position.has(sp.Indexed) and position.is_integer:
         for ends in _extremes(context, value):
             scope.survey.note_reach(size, ends)

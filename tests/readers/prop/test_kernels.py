@@ -135,6 +135,7 @@ CASES = [
         "sb",
         [*stats.expon.logpdf(y, scale=1 / s), 3 * np.log(s)],
     ),
+    ("likelihood exp(sum(identity(3)[:, 1:2] @ u))", "u", u),
     ("likelihood prod(b^(2*k))", "b", 2 * k * np.log(-b)),
     ("likelihood indicator(b < a < 1) * s", "abs", np.log(s)),
     ("likelihood indicator(a < b)", "ab", -np.inf),

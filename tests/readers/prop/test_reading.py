@@ -77,6 +77,8 @@ def test_sizes(text, shape, labels):
         ("x[1] ~ Uniform(0, 1)\nx[2] ~ Uniform(2, 3)", 0, 3, False),
         ("data k = [3, 7]\nparam x: int > max(k)\nx ~ Flat", 8, sp.oo, True),
         ("param x: int\nx ~ LogFlat", 1, sp.oo, True),
+        ("param x: int\nx ~ Exponential(rate = 1)", 0, sp.oo, True),
+        ("param x in 1..3\np(x) propto (x - 1)*(x - 2)*(3 - x)", 1, 3, True),
         ("param x in 2..9\nx ~ Poisson(1)", 2, 9, True),
     ],
 )
@@ -123,6 +125,37 @@ def test_symbolic_quantities_lie_where_the_model_is_defined():
     model = model_of("data k[n]\nconst a\nk[t] ~ Poisson(r) for t in 1..n\nr ~ Gamma(a, rate = 1)\nlikelihood r^k[3]")
     assert model.quantities["k"].domain.integer and model.quantities["k"].domain.lower == 0
     assert set(map(str, model.assumptions)) == {"n >= 3", "a > 0"}
+
+
+@pytest.mark.parametrize(
+    ("laws", "lower", "holds_lower"),
+    [
+        ("y ~ Gamma(2, rate = r)", 0, False),
+        ("y ~ Exponential(rate = r)", 0, True),
+        ("y[1] ~ Gamma(2, rate = r); y[2] ~ Normal(0, sd = r)", -sp.oo, False),
+    ],
+)
+def test_symbolic_data_take_every_value_that_could_be_bound(laws, lower, holds_lower):
+    domain = model_of(f"data y[2]; r ~ LogFlat; {laws}").symbolic["y"].domain
+    assert (domain.lower, domain.holds_lower) == (lower, holds_lower)
+
+
+def test_outcomes_that_share_a_statement_keep_their_own_sizes():
+    text = "y ~ Normal(u[g] + v[h], sd = 1); u[j], v[j] ~ Flat"
+    model = model_of(text, {"y": [1, 2, 3], "g": list("aba"), "h": list("xyz")})
+    assert [variable.shape for variable in model.variables] == [(2,), (3,)]
+
+
+@pytest.mark.parametrize(
+    ("text", "remark"),
+    [
+        ("const a; p(b) propto b^a*exp(-b*Y[1])", "The kernel is taken to be 0 unless b > 0."),
+        ("data y[n]; y ~ Normal(m, sd = 1); m ~ Flat", "hold no y, so it is left symbolic. Did you mean Y?"),
+        ("data y = [1]; y ~ Normal(m, sd = 1); m ~ Flat", "uses none of the data"),
+    ],
+)
+def test_what_was_not_asked_for_is_remarked_on(text, remark):
+    assert remark in " ".join(model_of(text, {"Y": [1, 2]}).remarks)
 
 
 def test_columns_of_a_file(tmp_path):
