@@ -6,6 +6,7 @@ from pathlib import Path
 from ..model.source import InputError
 from .data import read_data
 from .data.columns import Columns
+from .data.files import read_text
 
 
 @dataclass
@@ -30,12 +31,3 @@ class Folder:
         if self.path is None:
             raise InputError(f"The file {name} is not at hand.")
         return self.path / name
-
-
-def read_text(path: Path) -> str:
-    try:
-        return path.read_text("utf-8-sig")
-    except OSError as error:
-        raise InputError(f"This file cannot be read: {error.strerror}.", str(path), "Check the path.") from error
-    except UnicodeDecodeError:
-        raise InputError("This file is not UTF-8 text.", str(path), "Save it as UTF-8.") from None

@@ -14,7 +14,8 @@ from ..model.model import Model
 from ..model.source import Source
 from .data import exact_number, read_data
 from .data.columns import Columns
-from .folder import Folder, read_text
+from .data.files import read_text
+from .folder import Folder
 
 Language = Literal["prop", "stan"]
 _STAN_BLOCK = re.compile(r"^\s*(functions|data|transformed\s+data|parameters|model)\s*\{", re.MULTILINE)

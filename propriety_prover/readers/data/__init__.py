@@ -17,4 +17,4 @@ def read_data(data: Any) -> Columns:
         return data
     if isinstance(data, str | PathLike):
         return read_file(Path(data))
-    return read_object({} if data is None else data, "the data")
+    return read_object({} if data is None else data, "the data", has_text=True)

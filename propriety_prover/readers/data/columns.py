@@ -1,6 +1,7 @@
 """Named columns that are converted on first use, and the conversion of cells of text."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from unicodedata import normalize
 
 import numpy as np
 import sympy as sp
@@ -54,22 +55,21 @@ def from_cells(cells: Sequence[str], locate: Locate) -> Array:
     numbers = plain_numbers(SEPARATOR.join(cells), len(cells), locate)
     if numbers is not None:
         return numbers
-    spellings = {cell: cell.strip() for cell in set(cells)}
+    spellings = {cell: normalize("NFC", cell.strip()) for cell in set(cells)}
     if not MISSING.isdisjoint(spellings.values()):
         raise missing_value(locate(next(k for k, cell in enumerate(cells) if spellings[cell] in MISSING)))
     tidied = {cell: TRUTH.get(text.lower(), text.lower().replace("−", "-")) for cell, text in spellings.items()}
     if not all(is_decimal(text) or text in INFINITIES for text in tidied.values()):
-        return categories(cells, spellings)
+        return categories(list(map(spellings.__getitem__, cells)))
     texts = [tidied[cell] for cell in cells]
     return plain_numbers(SEPARATOR.join(texts), len(texts), locate) or _with_infinities(texts, locate(0))
 
 
-def categories(cells: Sequence[str], spellings: Mapping[str, str]) -> Array:
+def categories(cells: Sequence[str]) -> Array:
     """Positions, from 1, among the sorted labels."""
-    labels = tuple(sorted(set(spellings.values())))
+    labels = tuple(sorted(set(cells)))
     position = {label: k for k, label in enumerate(labels, 1)}
-    codes = {cell: position[label] for cell, label in spellings.items()}
-    return Array(np.fromiter(map(codes.__getitem__, cells), float, len(cells)), None, labels)
+    return Array(np.fromiter(map(position.__getitem__, cells), float, len(cells)), None, labels)
 
 
 def plain_numbers(joined: str, count: int, locate: Locate) -> Array | None:

@@ -1,12 +1,15 @@
-"""Data files, told apart by their suffix."""
+"""The text of a file, and data files told apart by their suffix."""
 
 import gzip
+import io
 import json
 import zipfile
 import zlib
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from ...model.source import InputError
 from .columns import Columns
@@ -14,43 +17,60 @@ from .objects import read_object
 from .rdump import read_dump
 from .tables import read_table
 
-MAX_BYTES = 2**30  # of a file, once unpacked
+MAX_MEBIBYTES = 1024  # of a file, once unpacked
 
 
 def read_file(path: Path) -> Columns:
-    try:
-        name, content = _unpacked(path)
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError("This file is not UTF-8 text.", str(path), "Save it as CSV UTF-8 or as JSON.") from None
-    except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
-        raise InputError(f"This file cannot be read: {getattr(error, 'strerror', None) or error}.", str(path)) from None
+    with _reading(path):
+        name, stream = _unpacked(path)
+        text = _decoded(stream, path)
     suffix = Path(name).suffix.lower()
     if suffix == ".json":
         return read_object(_from_json(text, str(path)), str(path))
     if suffix in (".r", ".rdump", ".dump"):
-        return read_object(read_dump(text, str(path)), str(path))
+        return read_dump(text, str(path))
     return read_table(text, str(path))
 
 
-def _unpacked(path: Path) -> tuple[str, bytes]:
+def read_text(path: Path) -> str:
+    with _reading(path):
+        return _decoded(path.open("rb"), path)
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeDecodeError:
+        raise InputError("This file is not UTF-8 text.", str(path), "Save it as UTF-8.") from None
+    except OSError as error:
+        raise InputError(
+            f"This file cannot be read: {error.strerror or error}.", str(path), "Check the path."
+        ) from None
+    except (EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(f"This archive cannot be read: {error}.", str(path), "Give the data file itself.") from None
+
+
+def _unpacked(path: Path) -> tuple[str, Any]:
+    """The name of the file inside, and its bytes as a stream."""
     if path.suffix.lower() == ".zip":
         with zipfile.ZipFile(path) as archive:
             names = [name for name in archive.namelist() if not name.endswith("/") and not name.startswith("__MACOSX")]
             if len(names) != 1:
                 raise InputError(f"This archive holds {len(names)} files.", str(path), "Give the data file alone.")
-            return names[0], _content(archive.open(names[0]), path)
-    if path.suffix.lower() == ".gz":
-        return path.stem, _content(gzip.open(path), path)
-    return path.name, _content(path.open("rb"), path)
+            return names[0], archive.open(names[0])
+    return (path.stem, gzip.open(path)) if path.suffix.lower() == ".gz" else (path.name, path.open("rb"))
 
 
-def _content(stream: IO[bytes] | gzip.GzipFile, path: Path) -> bytes:
-    with stream:
-        content = stream.read(MAX_BYTES + 1)
-    if len(content) > MAX_BYTES:
-        raise InputError("This file is past the limit of 1 GiB.", str(path))
-    return content
+def _decoded(stream: Any, path: Path) -> str:
+    """A piece at a time, since one read sets aside as much memory as it is allowed to fill."""
+    pieces = []
+    with io.TextIOWrapper(stream, "utf-8-sig") as text:
+        while piece := text.read(2**20):
+            pieces.append(piece)
+            if len(pieces) > MAX_MEBIBYTES:
+                raise InputError("This file is past the limit of 1 GiB.", str(path))
+    return "".join(pieces)
 
 
 def _from_json(text: str, origin: str) -> dict[str, Any]:

@@ -14,7 +14,7 @@ import sympy as sp
 from ...maths.arrays import Array
 from ...model.source import InputError
 from ..limits import MAX_AXES, MAX_MAGNITUDE, checked, decimal
-from .columns import Columns, Locate, from_cells, missing_value
+from .columns import Columns, Locate, categories, from_cells, missing_value
 
 
 def exact_number(value: Any) -> sp.Rational:
@@ -28,7 +28,7 @@ def exact_number(value: Any) -> sp.Rational:
     return decimal(above.strip()) / divisor
 
 
-def read_object(data: Any, origin: str) -> Columns:
+def read_object(data: Any, origin: str, has_text: bool = False) -> Columns:
     if isinstance(data, Mapping) or hasattr(data, "items"):
         named = list(data.items())
     elif hasattr(data, "get_columns"):
@@ -37,10 +37,12 @@ def read_object(data: Any, origin: str) -> Columns:
         named = [(name, data[name]) for name in data.dtype.names]
     else:
         raise InputError(f"Data cannot be read from a {type(data).__name__}.", None, "Give a path, a dict or a frame.")
-    return Columns([(str(name), partial(to_array, values, str(name), origin)) for name, values in named], origin)
+    loaders = [(str(name), partial(to_array, values, str(name), origin, has_text)) for name, values in named]
+    return Columns(loaders, origin)
 
 
-def to_array(values: Any, name: str, origin: str) -> Array:
+def to_array(values: Any, name: str, origin: str, has_text: bool = False) -> Array:
+    """With `has_text`, strings were meant as text: "1.1" and "1.10" are then two labels, and not one number."""
     if isinstance(values, Array):
         return values
     held = _as_numpy(values, f"{origin}, {name}")
@@ -54,6 +56,10 @@ def to_array(values: Any, name: str, origin: str) -> Array:
     if np.ma.is_masked(values):
         raise missing_value(locate(int(np.ma.getmaskarray(values).argmax())))
     flat = _from_flat(held.ravel(), locate)
+    if has_text and flat.labels is None and held.dtype.kind in "OU":
+        cells = held.ravel().tolist()
+        if set(map(type, cells)) == {str} and len(set(cells)) > len(np.unique(flat.nearest)):
+            flat = categories(cells)
     return replace(flat, nearest=flat.nearest.reshape(held.shape))
 
 
@@ -77,6 +83,9 @@ def _is_sequence(value: Any) -> bool:
 def _from_flat(flat: np.ndarray, locate: Locate) -> Array:
     if flat.dtype.kind in "iub" or (flat.dtype in (np.float32, np.float64) and _is_within_limits(flat)):
         return Array.of(flat)
+    if flat.dtype == np.float16 and np.any(flat % 1):
+        problem = "A float16 keeps three digits, too few to tell a tie or a sum from its rounding."
+        raise InputError(problem, locate(0), "Give the original values, or use .astype(float) to take these as exact.")
     if flat.dtype.kind in "fUS":
         return from_cells(flat.astype(str).tolist(), locate)
     items = list(flat)

@@ -2,12 +2,16 @@
 
 import math
 import re
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from ...maths.arrays import Array
 from ...model.source import InputError
 from ..limits import MAX_AXES
+from .columns import Columns
+from .objects import to_array
 
 MAX_SEQUENCE = 10**7
 
@@ -18,12 +22,17 @@ _SEQUENCE = re.compile(r"(-?[0-9]{1,9})L?\s*:\s*(-?[0-9]{1,9})L?")
 _ITEM = re.compile(r'"([^"]*)"|([-+.\w]+?)L?')
 
 
-def read_dump(text: str, origin: str) -> dict[str, Any]:
+def read_dump(text: str, origin: str) -> Columns:
+    """As in R, the last assignment to a name holds."""
     before, *pieces = _ASSIGNMENT.split(re.sub(r"(?m)^([^\"#\n]*)#.*", r"\1", text))
     if before.strip():
         raise InputError("This is not in R's dump format.", origin, "Write lines such as y <- c(1, 2).")
-    pairs = zip(pieces[::2], pieces[1::2], strict=True)
-    return {name: _value(value.strip().rstrip(";"), f"{origin}, {name}") for name, value in pairs}
+    written = dict(zip(pieces[::2], pieces[1::2], strict=True))
+
+    def load(name: str) -> Array:
+        return to_array(_value(written[name].strip().rstrip(";"), f"{origin}, {name}"), name, origin)
+
+    return Columns([(name, partial(load, name)) for name in written], origin)
 
 
 def _value(text: str, place: str) -> Any:
@@ -43,12 +52,16 @@ def _items(text: str, place: str) -> list[str]:
     if call and call[1] != "c" and re.fullmatch("[0-9]{0,7}", count := call[2].strip()):
         return ["0"] * int(count or 0)
     if call and call[1] == "c":
-        return [item for part in call[2].split(",") if call[2].strip() for item in _items(part.strip(), place)]
+        return [_item(part.strip(), place) for part in call[2].split(",") if call[2].strip()]
     if sequence := _SEQUENCE.fullmatch(text):
         first, last = int(sequence[1]), int(sequence[2])
         step = 1 if first <= last else -1
         if abs(last - first) < MAX_SEQUENCE:
             return list(map(str, range(first, last + step, step)))
+    return [_item(text, place)]
+
+
+def _item(text: str, place: str) -> str:
     if item := _ITEM.fullmatch(text):
-        return [item[2] or item[1]]
+        return item[2] or item[1]
     raise InputError(f"{text[:30]!r} is not a number, c(...), a:b or structure(...).", place)

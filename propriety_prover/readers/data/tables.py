@@ -67,7 +67,8 @@ class Table:
     def names(self) -> list[str]:
         names = [cell.strip() for row in self.head[self.header :][:1] for cell in row]
         is_from_r = self.delimiter == "\t" or (self.delimiter == " " and self.content.startswith(b'"'))
-        return ["", *names] if is_from_r and len(names) == self.width - 1 else names  # R does not name its row names
+        has_row_names = is_from_r and any(len(row) == len(names) + 1 == self.width and row[-1] for row in self.head)
+        return ["", *names] if has_row_names else names
 
     @property
     def fit(self) -> float:
@@ -91,7 +92,7 @@ class Table:
 
 def read_table(text: str, origin: str) -> Columns:
     if SEPARATOR in text:
-        raise InputError("This file is not UTF-8 text.", origin, "Save it as CSV UTF-8.")
+        raise InputError("This file holds a NUL character, which no table does.", origin, "Save it as CSV UTF-8.")
     content = text.encode()
     tables = [Table(content, origin, delimiter) for delimiter in DELIMITERS]
     table = next((one for one in tables if _is_broken(one)), None) or max(tables, key=lambda one: one.fit)

@@ -129,9 +129,9 @@ class Outline:
     def literal(self, node: Node, name: str) -> Array | None:
         """A literal of bare numbers and text, read with no sympy object for each."""
         if node not in self._literals:
-            cells = _cells(node)
+            cells, has_text = _cells(node), any(part.kind == "STRING" for part in node.walk())
             try:
-                self._literals[node] = None if cells is None else to_array(cells, name, "")
+                self._literals[node] = None if cells is None else to_array(cells, name, "", has_text)
             except InputError as error:
                 raise node.error(f"In {name}: {error.problem}", error.mend) from None
         return self._literals[node]

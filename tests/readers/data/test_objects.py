@@ -43,6 +43,21 @@ def test_text_becomes_positions(column):
     assert (array.labels, exact(array)) == (("a", "b"), [2, 1, 2])
 
 
+def test_labels_that_look_like_one_number_stay_apart():
+    assert read_data({"plot": ["1.1", "1.10"]})["plot"].labels == ("1.1", "1.10")
+    assert (
+        verdict_of('data g = ["1", "01"]; data y = [1, 2]; y ~ Normal(u[g], sd = s); u ~ Flat; s ~ LogFlat')
+        == "improper"
+    )
+
+
+def test_float16_is_taken_only_for_whole_numbers():
+    data = read_data({"k": np.array([1, 2], np.float16), "share": np.array([1 / 3, 2 / 3], np.float16)})
+    assert exact(data["k"]) == [1, 2]
+    with pytest.raises(InputError, match="three digits"):
+        data["share"]
+
+
 def test_large_integers_and_truth_values():
     data = read_data({"k": np.array([2**62 + 1]), "m": [10**30 + 1], "b": [True, False], "r": range(2)})
     assert [exact(data[name]) for name in "kmbr"] == [[2**62 + 1], [10**30 + 1], [1, 0], [0, 1]]

@@ -30,6 +30,8 @@ def exact(array):
         "\ufeffg,y\r\nb c,0.1\r\na,-2",
         "g,y\rb c,.10\ra,−2\r",
         "g\ty\nb c\t1e-1\na\t-2.\n",
+        "g\ty\nb c\t0.1\t\na\t-2\t\n",
+        "g\ty\n1\tb c\t0.1\n2\ta\t-2\n",
         "g;y\nb c;0,1\na;-2\n",
         "g | y\nb c | 0.1\na | -2\n",
         '"","g","y"\n"1","b c",0.1\n"2","a",-2\n',
@@ -53,6 +55,10 @@ def test_one_column(table):
     assert table("city\nNew York\nSan Jose\n")["city"].labels == ("New York", "San Jose")
     assert exact(table("body mass\n1\n2\n")["body mass"]) == [1, 2]
     assert exact(table("ok\nTRUE\nfalse\n")["ok"]) == [1, 0]
+
+
+def test_an_accent_is_one_letter_however_it_is_encoded(table):
+    assert table("g\n\u00e9\ne\u0301\n")["g"].labels == ("\u00e9",)
 
 
 def test_decimals_are_exact_however_long(table):
@@ -90,6 +96,7 @@ def test_values_that_share_a_float_stay_apart(table):
         ("x,y\n", "no rows"),
         ("", "empty"),
         ("x,y\n1,2\n".encode("utf-16"), "not UTF-8"),
+        ("x,y\n1,\0\n", "NUL"),
     ],
 )
 def test_refusals(table, text, words):
@@ -140,6 +147,11 @@ def test_r_dump(table):
     assert data["n"].shape == () and data["e"].shape == (0,)
     assert exact(data["y"]) == [sp.Rational(1, 10), -2, 300] and exact(data["k"]) == [3, 2, 1]
     assert data["X"].nearest.tolist() == [[1, 3, 5], [2, 4, 6]]
+
+
+def test_an_unused_part_of_an_r_dump_is_never_built(table):
+    text = "".join(f"k{number} <- 1:9999999\n" for number in range(1000))
+    assert exact(table(text + "f <- factor(1)\ny <- 2", "d.R")["y"]) == [2]
 
 
 @pytest.mark.parametrize(
