@@ -2,10 +2,9 @@
 
 import os
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property, partial
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +12,7 @@ import sympy as sp
 
 from . import render
 from .budget import within
+from .model.quantities import Variable
 from .proof.summary import summary
 from .proof.verdict import Decision
 from .readers.inputs import Inputs
@@ -22,7 +22,8 @@ if TYPE_CHECKING:
     from .advice.moments import Moments
     from .numerics.findings import CrossCheck, Hint
 
-MOST_MOMENTS, MOST_VALUES_FOR_MOMENTS = 12, 300_000  # parameters, and data values times parameters
+# For the moments in a written proof: the number asked for, times that of the parameters or of the data values.
+MOMENTS_BY_PARAMETERS, MOMENTS_BY_VALUES = 64, 300_000
 
 
 class Result:
@@ -88,16 +89,16 @@ class Result:
     @cached_property
     def moments(self) -> "dict[str, Moments]":
         """For each parameter of a proper posterior, which moments exist."""
-        return {one.parameter: one for one in self._each_moments()}
+        return {one.parameter: one for one in self._moments_of(self.decision.model.variables)}
 
-    def _each_moments(self) -> "Iterator[Moments]":
+    def _moments_of(self, variables: Iterable[Variable]) -> "Iterator[Moments]":
         """They share one time budget, and each is worked out once."""
         from .advice.moments import Moments, moments_of
 
         if self.verdict not in ("proper", "conditional") or self.decision.proper_if is sp.false:
             return
         deadline = time.monotonic() + self.timeout
-        for variable in self.decision.model.variables:
+        for variable in variables:
             if variable.name not in self._moments:
                 work, seconds = partial(moments_of, self.decision, variable), deadline - time.monotonic()
                 self._moments[variable.name] = within(seconds, work, Moments(variable.name))
@@ -136,9 +137,12 @@ class Result:
 
     def _quick_moments(self) -> "Iterator[Moments]":
         """Each costs as much as the verdict, and an undecided one far more, so a written proof asks for only some."""
-        values = sum(array.nearest.size for array in self.decision.model.arrays.values())
-        for one in islice(self._each_moments(), min(MOST_MOMENTS, MOST_VALUES_FOR_MOMENTS // max(values, 1))):
-            yield one
+        model = self.decision.model
+        values = sum(array.nearest.size for array in model.arrays.values())
+        most = min(MOMENTS_BY_PARAMETERS // max(len(model.variables), 1), MOMENTS_BY_VALUES // max(values, 1))
+        for one in self._moments_of(sorted(model.variables, key=lambda variable: len(variable.shape))[:most]):
+            if one.at_least != 0 or one.finite_below is not None:
+                yield one
             if one.finite_below is None:
                 return
 

@@ -116,7 +116,8 @@ class _Checker:
         with suppress(Unmeasurable):
             checks.extend(checks_over_locations(self.kernel(proof.goal), is_finite))
         covered = {name.partition("[")[0] for check in checks for name in check.variables}
-        if not (covered == set(proof.goal.unknowns) if is_finite else covered):
+        plain = {variable.name for variable in proof.goal.variables if variable.is_plain}
+        if not (covered >= plain if is_finite else covered):
             checks.append((check_finite_slices if is_finite else check_infinite_slices)(self.kernel(proof.goal)))
         return checks
 

@@ -65,7 +65,7 @@ class _Rows:
 def log_laplace_integral(kernel: Kernel, point: Points, entries: Sequence[Entry]) -> float:
     """At one point of the other unknowns."""
     if not entries:
-        raise Unmeasurable("there is nothing to integrate out")
+        return kernel.log(point).item()
     kernel.budget.afford(kernel.row_count * len(entries) ** 2 / MATRIX_SPEEDUP)
     groups = list(_groups(kernel, point, entries))
     x, log_volume = _peak(kernel, groups, len(entries))

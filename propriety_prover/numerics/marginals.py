@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..maths.arrays import Array
+from ..model.quantities import Variable
 from .arithmetic import FEW_DIGITS, FLOATS, Unmeasurable, precise
 from .density import Entry, Kernel, Points
 from .findings import Check, Constant
@@ -38,12 +39,23 @@ def typical_points(kernel: Kernel, count: int) -> Points:
         z = noise.uniform(-1, 1, (*kernel.shape(variable), CANDIDATES))
         if z.ndim > 1:
             z[..., 1::2].sort(axis=-2)  # for ordered vectors
-        points[variable.name] = chart_of(kernel, variable.name).at(z)[0]
+        points[variable.name] = (
+            _on_manifold(variable, z) if variable.manifold else chart_of(kernel, variable.name).at(z)[0]
+        )
     kernel.budget.afford(kernel.row_count * CANDIDATES)
     chosen = np.flatnonzero(np.isfinite(kernel.log(points)))[:count]
     if not len(chosen):
         raise Unmeasurable("no point was found at which the kernel is positive")
     return {name: array[..., chosen] for name, array in points.items()}
+
+
+def _on_manifold(variable: Variable, z: np.ndarray) -> np.ndarray:
+    """The last axis runs over the points. Every kind of matrix may be the identity."""
+    if variable.manifold == "simplex":
+        return np.exp(z) / np.exp(z).sum(axis=-2, keepdims=True)
+    if variable.manifold == "unit_vector":
+        return z / np.linalg.norm(z, axis=-2, keepdims=True)
+    return np.broadcast_to(np.eye(*z.shape[-3:-1])[..., None], z.shape)
 
 
 def check_marginal(before: Kernel, after: Kernel) -> tuple[Check, Constant | None]:

@@ -20,10 +20,10 @@ from .findings import Check, Hint, Outcome, limit_text
 from .gaussian import is_on_the_line
 from .laplace import NoPeak, log_laplace_integral
 from .marginals import typical_points
-from .trends import CONVERGES, DIVERGES, LaplacePath, Path, towards_ends
+from .trends import CONVERGES, DIVERGES, LaplacePath, Path, judged, towards_ends
 
 BUDGET = 1e8  # operations on floats
-SUBJECT = "mass along each unknown, with the others held"
+SUBJECT = "the mass on slices"
 
 
 def evidence(model: Model) -> tuple[Hint, ...]:
@@ -46,7 +46,7 @@ def check_finite_slices(kernel: Kernel) -> Check:
     falling: list[str] = []
     try:
         for entry, limit, path in _slices(kernel):
-            outcome = path.judge(CONVERGES)[0]
+            outcome = judged(path, CONVERGES)[0]
             if outcome == "contradicts":
                 return _not_falling(check, outcome, entry, limit)
             falling += [entry] * (outcome == "agrees")
@@ -77,6 +77,8 @@ def checks_over_locations(kernel: Kernel, is_finite: bool) -> Iterator[Check]:
     locations = tuple(name for name in kernel.model.unknowns if is_on_the_line(kernel.model, name))
     proved = "finite" if is_finite else "infinite"
     peak = Check("peak", f"mass in {', '.join(locations)}", "agrees", proved, variables=locations)
+    if not locations:
+        return
     point = typical_points(kernel, 1)
     try:
         log_laplace_integral(kernel, point, kernel.entries(*locations))
@@ -84,7 +86,9 @@ def checks_over_locations(kernel: Kernel, is_finite: bool) -> Iterator[Check]:
         yield from [] if is_finite else [replace(peak, note="has no peak")]
         return
     yield from [replace(peak, note="has a peak, and curves down from it")] if is_finite else []
-    for scale in (variable for variable in kernel.model.variables if variable.name not in locations):
+    for scale in (
+        variable for variable in kernel.model.variables if variable.is_plain and variable.name not in locations
+    ):
         entry = scale.entry(*[1] * len(scale.shape))
         tails = Check("tails", f"mass along {entry}", "agrees", proved, variables=(str(entry),))
         ends = towards_ends(entry, scale.domain.lower, scale.domain.upper)
@@ -102,7 +106,7 @@ def _slices(kernel: Kernel) -> Iterator[tuple[str, sp.Expr, Path]]:
     """Scalars first. The first entry of an array stands for all of them."""
     point = typical_points(kernel, 1)
     for variable in sorted(kernel.model.variables, key=lambda variable: len(variable.shape)):
-        if not point[variable.name].size:
+        if not (point[variable.name].size and variable.is_plain):
             continue
         entry = variable.entry(*[1] * len(variable.shape))
         local = replace(kernel, model=replace(kernel.model, factors=kernel.model.factors_on(variable.name)))

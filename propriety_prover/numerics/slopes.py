@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 
 import sympy as sp
@@ -11,8 +10,8 @@ from ..maths.terms import name_of
 from ..proof.inference import L, Rate
 from .arithmetic import Unmeasurable
 from .density import Kernel
-from .findings import Check, Outcome
-from .trends import TOLERANCE, LaplacePath, Path, Trend, has_rate
+from .findings import Check
+from .trends import TOLERANCE, Path, has_rate, judged
 
 
 def check_slope(kernel: Kernel, rate: Rate) -> Check:
@@ -24,22 +23,12 @@ def check_slope(kernel: Kernel, rate: Rate) -> Check:
     try:
         if not (rate.power.is_comparable and rate.log_power.is_comparable):
             raise Unmeasurable("the proved power is not a number")
-        outcome, trend = _judged(kernel, rate)
+        outcome, trend = judged(Path(kernel, rate), has_rate(float(rate.power), float(rate.log_power)))
     except Unmeasurable as reason:
         return replace(check, note=str(reason))
     measured = trend.slopes(float(rate.log_power))[1] * (math.inf if trend.steepens else 1)
     note = f"it had not settled by L = 1e{4 * trend.decades:g}" if outcome == "could not check" else ""
     return replace(check, outcome=outcome, measured=measured, note=note, is_approximate=trend.slope_error > TOLERANCE)
-
-
-def _judged(kernel: Kernel, rate: Rate) -> tuple[Outcome, Trend]:
-    """The quick way can only agree, so any other answer is left to the careful one."""
-    claim = has_rate(float(rate.power), float(rate.log_power))
-    with suppress(Unmeasurable):
-        outcome, trend = LaplacePath(kernel, rate).judge(claim)
-        if outcome == "agrees":
-            return outcome, trend
-    return Path(kernel, rate).judge(claim)
 
 
 def described(path: Mapping[sp.Basic, sp.Expr], most: int = 4) -> str:

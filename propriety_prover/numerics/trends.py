@@ -6,6 +6,7 @@ approached slowly, so a measurement that disagrees is repeated further out, and 
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -28,7 +29,7 @@ BY_LEAST_SQUARES, BY_LAPLACE = 3, 1.5
 LAPLACE_ERROR = 0.5  # a guess, in the logarithm of the mass
 TOLERANCE = 0.02
 ROUNDING = 1e-13
-MOST_PRECISE_ROWS = 1000
+FEW_ROWS, MOST_PRECISE_ROWS = 30, 1000
 WORST_QUADRATURE = 0.3
 MOST_DECADES_IN_FLOATS = 4  # of the model's own numbers, for a trend that floats can see to be the last one
 
@@ -220,6 +221,16 @@ class LaplacePath(Path):
         point, log_jacobian = self._point(decades)
         log = log_laplace_integral(self.kernel, point, self.integrated)
         return log + log_jacobian, LAPLACE_ERROR * self.is_approximate
+
+
+def judged(path: Path, claim: Claim) -> tuple[Outcome, Trend]:
+    """The quick way can only agree, so any other answer is left to the careful one."""
+    if path.kernel.row_count > FEW_ROWS or not path.is_exact:
+        with suppress(Unmeasurable):
+            outcome, trend = LaplacePath(path.kernel, path.rate, path.around).judge(claim)
+            if outcome == "agrees":
+                return outcome, trend
+    return path.judge(claim)
 
 
 def towards_ends(symbol: sp.Expr, lower: sp.Expr, upper: sp.Expr) -> dict[sp.Expr, dict[sp.Basic, sp.Expr]]:

@@ -1,34 +1,53 @@
-"""Names for long terms: the model's own definitions, and η for a linear predictor that has none.
+"""Names for long terms: the model's own definitions, η for a linear predictor, and Σ for a matrix.
 
 Kernels hold every term in full. A name is put back wherever its value is found, at whatever index.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import sympy as sp
 
-from ..maths.functions import Probability
-from ..maths.terms import fresh_name, names_in, subterms
+from ..maths.functions import Grid, Probability
+from ..maths.terms import Plate, fresh_name, names_in, plate_of, subterms
 from ..model.model import Definition, Model
 
 WORTH_A_NAME, WORTH_A_NEW_NAME = 3, 7  # operations
-STEMS = ("eta", "zeta", "psi", "xi")
+PREDICTORS, MATRICES = ("eta", "zeta", "psi", "predictor"), ("Sigma", "Lambda", "Psi", "matrix")
 
 
 def definitions_of(model: Model) -> tuple[Definition, ...]:
     definitions = list(model.definitions)
     taken = set(model.names).union(*(names_in(definition.name) for definition in definitions))
-    stem = next((stem for stem in STEMS if not any(name.startswith(stem) for name in taken)), "predictor")
+    predictor, matrix = (_unused(stems, taken) for stems in (PREDICTORS, MATRICES))
     for factor in model.factors:
         law = factor.stated or factor.law
-        if law is None or not factor.plate:
-            continue
-        for predictor in map(_without_link, law.arguments):
-            if predictor.is_Add and _operations(abbreviated(predictor, definitions)) >= WORTH_A_NEW_NAME:
-                taken.add(name := fresh_name(stem, taken))
-                entry = sp.IndexedBase(sp.Symbol(name, real=True))[tuple(limit.symbol for limit in factor.plate)]
-                definitions.append(Definition(entry, predictor, factor.plate))
+        for argument in law.arguments if law else ():
+            value, plate = _entry(argument, factor.plate)
+            if plate and _operations(abbreviated(value, definitions)) >= WORTH_A_NEW_NAME:
+                taken.add(name := fresh_name(matrix if _is_matrix(argument) else predictor, taken))
+                entry = sp.IndexedBase(sp.Symbol(name, real=True))[tuple(limit.symbol for limit in plate)]
+                definitions.append(Definition(entry, value, plate))
     return tuple(definitions)
+
+
+def _unused(stems: Sequence[str], taken: Collection[str]) -> str:
+    """So that η_i does not stand beside a user's η_1."""
+    return next((stem for stem in stems if not any(name.startswith(stem) for name in taken)), stems[-1])
+
+
+def _entry(argument: sp.Basic, plate: Plate) -> tuple[sp.Expr, Plate]:
+    """What might be named in the argument of a law, and the ranges of its indices; none if nothing should be."""
+    if isinstance(argument, Grid):
+        value, plate = argument.args[0], (*plate, *plate_of(argument))
+    else:
+        value = _without_link(argument)
+    if not isinstance(value, sp.Add | sp.Sum):
+        return value, ()
+    return value, tuple(limit for limit in plate if limit.symbol in value.free_symbols)
+
+
+def _is_matrix(argument: sp.Basic) -> bool:
+    return isinstance(argument, Grid) and len(argument.limits) == 2
 
 
 def _without_link(argument: sp.Basic) -> sp.Basic:
@@ -38,6 +57,8 @@ def _without_link(argument: sp.Basic) -> sp.Basic:
 def _operations(term: sp.Basic) -> int:
     if isinstance(term, sp.Indexed) or term.is_Atom:
         return 0
+    if isinstance(term, sp.Sum):
+        return 2 + 2 * _operations(term.function)
     return max(1, len(term.args) - 1) + sum(map(_operations, term.args))
 
 
@@ -60,13 +81,11 @@ def _is_worth_it(definition: Definition) -> bool:
 
 def _instances(definition: Definition, term: sp.Basic) -> Iterator[tuple[sp.Expr, sp.Expr]]:
     """The name and the value at each index at which the term might hold them."""
+    yield definition.name, definition.value
     indices = [limit.symbol for limit in definition.plate]
-    if not indices:
-        yield definition.name, definition.value
-        return
     entries = sorted(definition.value.atoms(sp.Indexed), key=str)
     anchor = next((entry for entry in entries if set(indices) <= set(entry.indices)), None)
-    if anchor is None:
+    if anchor is None or not indices:
         return
     for use in sorted((use for use in term.atoms(sp.Indexed) if use.base == anchor.base), key=str):
         moved = {index: use.indices[anchor.indices.index(index)] for index in indices}

@@ -60,7 +60,8 @@ def _parts(report: Report, style: Style) -> Iterator[Part]:
         yield Passage("proof", "Proof.", _proof(decision, narrator))
     yield from map(Remark, claims.caveats(decision))
     if report.moments:
-        yield Passage("topic", "Moments.", [*moments(decision.model, report.moments), *bayes_factors(decision)])
+        yield Passage("topic", "Moments.", list(moments(decision.model, report.moments)))
+    yield from map(Remark, () if style.short else bayes_factors(decision))
     if report.checks is not None and decision.verdict != "undecided":
         yield Passage("topic", "Numerical cross-check.", list(cross_check(decision.model, report.checks, style.short)))
     if style.pictures and not style.short:

@@ -22,7 +22,7 @@ class Work:
 
     @property
     def reference(self) -> str:
-        place = ", ".join(filter(None, map(self.field, ("journal", "publisher", "volume", "pages"))))
+        place = ", ".join(filter(None, map(self.field, ("journal", "howpublished", "volume", "pages"))))
         return f"{self.field('author')} ({self.field('year')}). {self.field('title')}. {place}."
 
 

@@ -16,6 +16,14 @@ if TYPE_CHECKING:
     from ..advice.moments import Moments
 
 MOST_VALUES = 8
+SUBJECTS = {
+    "slope": "the power along @path",
+    "marginal": "the integral over @x",
+    "mass": "the mass in @x",
+    "slices": "the mass on slices along @x",
+    "peak": "the mass in @x@rest",
+    "tails": "the mass along @x, with the locations integrated out",
+}
 
 
 def cross_check(model: Model, checks: CrossCheck, is_short: bool) -> Blocks:
@@ -71,20 +79,12 @@ def _constant(checks: CrossCheck) -> Value:
 
 
 def _subject(model: Model, check: Check) -> Value:
+    if not check.variables:
+        return check.subject
     variables = Series([_named(model, name) for name in check.variables], last="", most=4)
-    count = len(check.variables)
-    if check.kind == "slope":
-        path = [Math("@x = @value", x=entry, value=value) for entry, value in check.path.items()]
-        return Text("the power along @path", path=Series(path, last="", most=4))
-    if check.kind == "marginal" and check.variables:
-        return Text("the integral over @x", x=variables)
-    if check.kind == "peak":
-        return Text("the mass in @x@rest", x=variables, rest=", with the rest held" * (len(model.variables) > count))
-    if check.kind == "tails":
-        return Text("the mass along @x, with the locations integrated out", x=variables)
-    if check.kind == "slices" and check.variables:
-        return Text("the mass on slices along @x", x=variables)
-    return {"mass": "the total mass", "slices": "the mass on slices"}.get(check.kind, check.subject)
+    path = Series([Math("@x = @value", x=entry, value=value) for entry, value in check.path.items()], last="", most=4)
+    rest = ", with the rest held" * (len(model.variables) > len(check.variables))
+    return Text(SUBJECTS[check.kind], x=variables, path=path, rest=rest)
 
 
 def _row(model: Model, check: Check) -> list[Value]:
@@ -145,9 +145,10 @@ def _existence(moment: "Moments") -> Iterator[Value]:
 
 def bayes_factors(decision: Decision) -> Iterator[Text]:
     """For a proper posterior where some prior may be improper."""
-    laws = [factor.law for factor in decision.model.factors if factor.law and factor.law.distribution.is_normalised]
+    laws = [factor.law for factor in decision.model.factors if factor.law and factor.law.is_normalised]
     normalised = {name for law in laws for name in decision.model.unknowns_in(law.outcome)}
-    if decision.proper_if is not sp.false and not normalised >= set(decision.model.unknowns):
+    unbounded = {v.name for v in decision.model.variables if sp.oo in (-v.domain.lower, v.domain.upper)}
+    if decision.proper_if is not sp.false and not normalised >= unbounded:
         yield Text(
             "An improper prior is defined only up to a constant, and so then is the integral of the kernel. A Bayes "
             "factor is defined only if every improper prior is on a parameter that both models share."

@@ -9,7 +9,7 @@ import sympy as sp
 from ..maths.terms import Plate, name_of, names_in
 from ..model.factors import Factor, Law
 from ..model.model import Definition, Model
-from ..model.quantities import Known
+from ..model.quantities import Known, Variable
 from .abbreviations import abbreviated, definitions_of
 from .document import Aligned, Block, Blocks, Equation, Items, Math, Series, ShowKernel, Text, Value
 from .formulas import laws
@@ -81,14 +81,31 @@ def _known(known: Known) -> Text:
 
 def _statements(model: Model) -> Iterator[Equation]:
     """The likelihood, the definitions, and then the priors, with a flat one for the parameters that have none."""
-    stated = [factor for factor in model.factors if _is_statement(model, factor)]
+    stated = [
+        factor for factor in model.factors if _is_statement(model, factor) and not _is_plainly_flat(model, factor)
+    ]
     yield from (_statement(model, factor) for factor in stated if factor.role == "likelihood")
     yield from map(definition_equation, _used_definitions(model))
     yield from equations_of_states(model)
     yield from (_statement(model, *run) for run in _alike([f for f in stated if f.role != "likelihood"]))
-    flat = [v for v in model.variables if all(factor.kernel == 1 and not factor.law for factor in priors_of(model, v))]
-    if flat:
+    if flat := [variable for variable in model.variables if _is_flat(model, variable)]:
         yield Equation(Math("p(@x)", x=Series(flat, last="", most=MOST_NAMES)), r"\propto", 1, end=",")
+
+
+def _is_flat(model: Model, variable: Variable) -> bool:
+    priors = priors_of(model, variable)
+    return all(_is_plainly_flat(model, factor) if factor.law else factor.kernel == 1 for factor in priors)
+
+
+def _is_plainly_flat(model: Model, factor: Factor) -> bool:
+    """Flat on a whole parameter, over all its range."""
+    law = factor.law
+    if law is None or law.family != "Flat" or not isinstance(law.outcome, sp.Symbol | sp.Indexed):
+        return False
+    variable = model.unknowns.get(name_of(law.outcome))
+    if variable is None or priors_of(model, variable) != [factor] or factor.size != variable.size:
+        return False
+    return law.ends[0] == (variable.domain.lower, variable.domain.upper) and factor.kernel == 1
 
 
 def _used_definitions(model: Model) -> list[Definition]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import sympy as sp
 
+from ..maths.functions import Grid
 from ..model.factors import Factor, Law
 from ..model.model import Model
 from ..model.quantities import Domain, Quantity, Variable
@@ -179,6 +180,8 @@ def _prior(factor: Factor) -> str:
     law = factor.stated or factor.law
     if written and len(written) <= LONGEST_TERM and any(mark in written for mark in ("~", "propto", "∝", "+=")):
         return written.rstrip(";")
+    if law and law.family == "Flat" and len(factor.names) <= 1 + len(factor.plate):
+        return "flat"
     if law:
         return _law(law)
     where = f" where {_term(sp.And(*factor.support))}" if factor.support else ""
@@ -186,9 +189,11 @@ def _prior(factor: Factor) -> str:
 
 
 def _law(law: Law) -> str:
-    names = law.distribution.parameters
-    arguments = ", ".join(f"{name} = {_term(whole(value))}" for name, value in zip(names, law.arguments, strict=False))
-    return f"{_term(whole(law.outcome))} ~ {law.family}({arguments})" + " truncated" * law.is_truncated
+    named = zip(law.distribution.parameters, map(whole, law.arguments), strict=False)
+    arguments = ", ".join(f"{name} = {'...' if value.has(Grid) else _term(value)}" for name, value in named)
+    outcome = whole(law.outcome)
+    outcome = outcome.args[0] if isinstance(outcome, Grid) else outcome
+    return f"{_term(outcome)} ~ {law.family}({arguments})" + " truncated" * law.is_truncated
 
 
 def _term(term: sp.Basic) -> str:

@@ -58,3 +58,23 @@ def test_a_stan_program_is_mended_in_stan():
 def test_bad_bounds(bounds):
     with pytest.raises(InputError):
         prove(TWO_SCHOOLS).mends(bounds)
+
+
+def test_a_term_of_a_hand_written_likelihood_is_not_taken_for_a_prior():
+    program = """data { int N; vector[N] y; } parameters { real<lower=0> sigma; }
+    model { target += -N * log(sigma); target += -dot_self(y) / (2 * square(sigma)); }"""
+    mends = prove(program, {"N": 1, "y": [2]}).mends()
+    assert all("-N * log(sigma)" in mend.model for mend in mends)
+    # The likelihood is of order 1/sigma at infinity.
+    assert "if and only if k < 0" in mends[0].remark
+
+
+def test_priors_that_must_change_together():
+    model = "data y = [1]\ny ~ Normal(a, sd = 1)\na, b, c ~ Flat"
+    assert {tuple(mend.to_dict()["parameters"]) for mend in prove(model).mends()} == {("b", "c")}
+
+
+def test_bounds_are_tried_where_no_law_is_proved_enough():
+    (case,) = (case for case in cases() if case["name"] == "gpd-flat-tied-maximum")
+    mends = prove(case["model"]).mends({"xi": (-1, 1), "d": (1, 2)})
+    assert any("xi ~ Uniform(-1, 1)" in mend.model and "d ~ Uniform(1, 2)" in mend.model for mend in mends)

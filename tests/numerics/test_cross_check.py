@@ -12,7 +12,9 @@ from scipy import special, stats
 from propriety_prover.model.factors import Factor
 from propriety_prover.numerics import cross_check, evidence
 from propriety_prover.numerics.density import Kernel
+from propriety_prover.numerics.laplace import log_laplace_integral
 from propriety_prover.numerics.marginals import total
+from propriety_prover.numerics.slices import check_finite_slices, checks_over_locations
 from propriety_prover.numerics.slopes import check_slope
 from propriety_prover.proof.inference import Inference, L, Rate
 from propriety_prover.proof.tree import Proof, Step
@@ -193,3 +195,43 @@ def test_evidence_names_the_end_that_does_not_fall():
     hints = evidence(model_of("data y = [1, 2, 4]\ny ~ Cauchy(m, 1 + s)\nm ~ Flat\ns ~ LogFlat"))
     assert [(hint.variable, hint.limit) for hint in hints if hint.suggests_divergence] == [("s", 0)]
     assert [hint.slope for hint in hints] == pytest.approx([-5, -5, 0, -3], abs=1e-6)
+
+
+def regression(size, is_separated=False):
+    chance = np.random.default_rng(1)
+    design = chance.normal(size=(size, 4)).round(2)
+    return {"X": design, "y": (design[:, 0] + (not is_separated) * chance.logistic(size=size) > 0) * 1}
+
+
+@pytest.mark.parametrize(("is_separated", "proved"), [(False, "finite"), (True, "infinite")])
+def test_a_logistic_regression_has_a_peak_unless_it_is_separated(is_separated, proved):
+    model = model_of("y ~ Bernoulli(inv_logit(X @ b))\nb ~ Flat", regression(60, is_separated))
+    for is_finite in (True, False):
+        agreeing = [check.proved for check in checks_over_locations(Kernel(model, model.arrays), is_finite)]
+        assert agreeing == [proved] * (is_finite != is_separated)
+
+
+def test_laplace_is_exact_for_normal_rows():
+    data = regression(50)
+    model = model_of("y ~ Normal(X @ b, sd = 1)\nb ~ Flat", data)
+    kernel, (_, (squares,), *_) = Kernel(model, model.arrays), np.linalg.lstsq(data["X"], data["y"])
+    truth = -23 * math.log(2 * math.pi) - squares / 2 - np.linalg.slogdet(data["X"].T @ data["X"])[1] / 2
+    assert log_laplace_integral(kernel, kernel.blank(), kernel.entries("b")) == pytest.approx(truth)
+
+
+def test_the_ray_of_a_poisson_mixed_model():
+    """Each of ten groups costs 1/t; the intercept and dt each give one t back."""
+    data = regression(40) | {"g": np.arange(40) % 10, "y": 1 + np.arange(40) % 7}
+    model = model_of("y ~ Poisson(exp(a + X @ b + u[g]))\nu ~ Normal(0, sd = t)\na, b ~ Flat\nt ~ Flat(0, inf)", data)
+    for power, outcome in ((-8, "agrees"), (-7, "could not check"), (-9, "could not check")):
+        rate = Rate({model.unknowns["t"].symbol: L}, sp.Integer(power))
+        with np.errstate(all="ignore"):
+            assert check_slope(Kernel(model, model.arrays), rate).outcome == outcome
+
+
+def test_a_simplex_is_held_while_the_rest_moves():
+    program = """data { array[3] int z; } parameters { simplex[2] p; real<lower=0> s; }
+    model { z ~ categorical(p); target += -2 * log1p(s * p[1]); target += log(p[1]); }"""
+    model = model_of(program, {"z": [1, 2, 2]})
+    with np.errstate(all="ignore"):
+        assert check_finite_slices(Kernel(model, model.arrays)).variables == ("s",)

@@ -8,6 +8,7 @@ import sympy as sp
 from ...model.factors import Factor, Law
 from ...model.model import Model
 from ...model.quantities import POSITIVE, REAL, Variable
+from ...render.naming import priors_of
 from .edits import CannotEdit, own_priors
 from .offers import Offer
 
@@ -16,23 +17,23 @@ def changed(model: Model, offers: Sequence[Offer]) -> tuple[Model, list[str]]:
     """With the lines of a diff."""
     dropped, added, lines = [], [], []
     for offer in offers:
-        variable = offer.variable
-        own = own_priors(model, variable)
-        laws = [factor for factor in own if factor.role == "prior"]
-        # A second factor is a transform's constraint, such as an order, which the new line would lose.
-        if len(laws) > 1 or not all(factor.law for factor in laws) or _is_latent(model, variable):
-            raise CannotEdit
-        potentials = [factor for factor in own if factor.role == "other" and _is_log_flat(factor, variable)]
-        dropped += [*laws, *potentials]
+        variable, line = offer.variable, _line(offer)
+        potentials = [f for f in own_priors(model, variable) if f.role == "other" and _is_log_flat(f, variable)]
+        dropped += [_present_law(model, variable), *potentials]
         added += _factors(offer)
-        lines += [f"-the Potential that adds -log({variable.name})" for _ in potentials]
-        lines.append(f"+{_line(offer)}")
+        lines += [f"-the Potential that adds -log({variable.name})" for _ in potentials] + [f"+{line}"]
     return model.changed(dropping=dropped, factors=added), lines
 
 
-def _is_latent(model: Model, variable: Variable) -> bool:
-    laws = (factor for factor in model.factors_on(variable.name) if factor.role == "prior")
-    return any(f.law and f.law.outcome.has(variable.symbol) and len(model.unknowns_in(f)) > 1 for f in laws)
+def _present_law(model: Model, variable: Variable) -> Factor:
+    """All that the variable's own line puts in the kernel, since the new line replaces it."""
+    priors = [factor for factor in priors_of(model, variable) if factor.role == "prior"]
+    law = priors[0].law if len(priors) == 1 else None  # a second is a transform's constraint, such as an order
+    if law is None or model.unknowns_in(priors[0]) != {variable.name}:
+        raise CannotEdit
+    if variable.shape and law.is_normalised:  # it may be the reader's own part of a variable such as LKJCholeskyCov
+        raise CannotEdit
+    return priors[0]
 
 
 def _is_log_flat(factor: Factor, variable: Variable) -> bool:

@@ -10,6 +10,7 @@ import sympy as sp
 
 from ...maths import functions
 from ...maths.terms import name_of
+from ..naming import whole
 from . import numbers, signs
 from .chains import RELATIONS, Chain, Joined, arranged
 from .lines import width
@@ -192,8 +193,7 @@ class Printer:
             sign = r"\sum" if isinstance(term, sp.Sum) else r"\prod"
             return self.over(sign, reversed(term.limits)) + self.as_factor(term.function)
         if isinstance(term, functions.Grid):
-            indices = ",".join(self.flat.tex(limit[0]) for limit in term.limits)
-            return f"{self.brackets(self.tex(term.args[0]))}_{{{indices}}}"
+            return self._grid(term)
         if isinstance(term, functions.Fold):
             state, _, _, (_, _, last), position = term.args
             return self.letter(state[int(position)]).tex(self.flat.tex(last))
@@ -207,6 +207,17 @@ class Printer:
             measure = "".join(rf"\, d{self.tex(limit[0])}" for limit in term.limits)
             return "".join(rf"\int{end} " for end in reversed(ends)) + self.as_factor(term.function) + measure
         return None
+
+    def _grid(self, grid: functions.Grid) -> str:
+        """An array by its letter, a row of one with a dot for the index that runs, and anything else by its entry."""
+        entry, indices = grid.args[0], [limit[0] for limit in grid.limits]
+        if entry == 0:
+            return r"\mathbf{0}"
+        if whole(grid) is not grid:
+            return self.tex(whole(grid))
+        if isinstance(entry, sp.Indexed) and list(entry.indices[-len(indices) :]) == indices:
+            return self.letter(entry).tex(*map(self.flat.tex, entry.indices[: -len(indices)]), r"\cdot")
+        return f"{self.brackets(self.tex(entry))}_{{{','.join(map(self.flat.tex, indices))}}}"
 
     def _special(self, term: sp.Basic) -> str | None:
         first = term.args[0] if term.args else term
