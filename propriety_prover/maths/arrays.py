@@ -77,6 +77,8 @@ class Array:
     @cached_property
     def interval(self) -> Interval:
         """It holds every value. The float of an irrational one may be a stand-in."""
+        if np.isfinite(self.nearest).all() and self.is_faithful:
+            return Interval(*(Fraction(repr(float(end))) for end in (self.nearest.min(), self.nearest.max())))
         nearest = Interval.of_floats(np.nextafter(self.nearest.min(), -INF), np.nextafter(self.nearest.max(), INF))
         formulas = (value for value in (() if self.written is None else self.written) if isinstance(value, sp.Basic))
         return reduce(or_, (enclose(value) for value in formulas if not value.is_Number), nearest)
@@ -97,7 +99,7 @@ class Array:
     def is_rounded(self) -> bool:
         """Whether some value is so long that its last digits are likely to be rounding."""
         values = map(self._held, range(self.nearest.size))
-        if any(_significant_digits(value) >= ROUNDED_DIGITS for value in islice(values, SAMPLE)):
+        if self._are_printed_singles or any(_significant_digits(v) >= ROUNDED_DIGITS for v in islice(values, SAMPLE)):
             return True
         short = self._short_decimals
         if short is not None and np.all(abs(short.numerators) < 10 ** (ROUNDED_DIGITS - 1)):
@@ -110,7 +112,16 @@ class Array:
         if not self.is_rounded:
             return 0.0
         with np.errstate(over="ignore"):
-            return LAST_SINGLE_DIGITS if np.array_equal(self.nearest.astype(np.float32), self.nearest) else LAST_DIGITS
+            are_singles = self._are_printed_singles or np.array_equal(self.nearest.astype(np.float32), self.nearest)
+        return LAST_SINGLE_DIGITS if are_singles else LAST_DIGITS
+
+    @cached_property
+    def _are_printed_singles(self) -> bool:
+        """Whether the first values are just as float32s print, and two are too long for that to be chance."""
+        sample = np.unique(self.nearest.flat[:SAMPLE])
+        long = [value for value in sample[sample != np.rint(sample)].tolist() if float(f"{value:.7g}") != value]
+        with np.errstate(over="ignore"):
+            return len(long) > 1 and np.array_equal(sample.astype(np.float32).astype(str).astype(float), sample)
 
     def radii(self, places: np.ndarray, may_be_all_rounding: bool) -> np.ndarray:
         """How far the true values of a rounded array may be from their floats.

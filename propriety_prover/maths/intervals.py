@@ -225,6 +225,7 @@ FUNCTIONS: dict[type, Callable[..., Interval]] = {
     sp.polygamma: _polygamma,
     sp.sin: lambda x: _in_balls(sp.sin, x) & _WAVE,
     sp.cos: lambda x: _in_balls(sp.cos, x) & _WAVE,
+    sp.besseli: lambda order, x: _in_balls(sp.besseli, order, x) & (Interval(_ONE) if order.signs == {0} else LINE),
     sp.KroneckerDelta: lambda *_: Interval(_ZERO, _ONE),
     sp.sign: lambda x: Interval(Fraction(min(x.signs)), Fraction(max(x.signs))),
     sp.floor: lambda x: x + Interval(-_ONE, _ZERO),

@@ -118,7 +118,8 @@ def entries_of(term: sp.Basic, names: Collection[str]) -> list[sp.Basic]:
 def powers(kernel: sp.Expr) -> Iterator[tuple[sp.Expr, sp.Expr]]:
     """A product as pairs (base, exponent). Each term of an exponential is a pair of its own, with base E.
 
-    exp(a log x) comes back as (x, a). A power of a product is opened only over bases that are known to be positive.
+    exp(a log x) comes back as (x, a). A power of a product is opened only if its pieces are known to be positive,
+    but for one that is not itself a power.
     """
     for piece in sp.Mul.make_args(kernel):
         base, exponent = piece.as_base_exp()
@@ -134,8 +135,10 @@ def powers(kernel: sp.Expr) -> Iterator[tuple[sp.Expr, sp.Expr]]:
 
 
 def _opens(base: sp.Expr) -> bool:
-    is_compound = base.is_Mul or base.is_Pow or isinstance(base, sp.exp)
-    return is_compound and all(piece.as_base_exp()[0].is_positive for piece in sp.Mul.make_args(base))
+    if not (base.is_Mul or base.is_Pow or isinstance(base, sp.exp)):
+        return False
+    unsigned = [piece for piece in sp.Mul.make_args(base) if not piece.as_base_exp()[0].is_positive]
+    return not unsigned or (len(unsigned) == 1 and unsigned[0].as_base_exp()[1] == 1 and not unsigned[0].is_number)
 
 
 def _exponential_powers(exponent: sp.Expr) -> Iterator[tuple[sp.Expr, sp.Expr]]:

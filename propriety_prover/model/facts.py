@@ -14,8 +14,9 @@ import numpy as np
 import sympy as sp
 
 from ..maths.balls import Balls, hull
-from ..maths.functions import Det, Fold, Grid, Least, LeastEigenvalue
-from ..maths.intervals import INF, LINE, RELATION_SIGNS, Interval, enclose
+from ..maths.functions import Det, Fold, Grid, Least, LeastEigenvalue, Share
+from ..maths.intervals import LINE, RELATION_SIGNS, Interval, enclose
+from ..maths.orbits import orbit
 from ..maths.polynomials import affine_in, multiplied_out
 from ..maths.rows import Rows
 from ..maths.terms import Plate, entries_of, mentions, name_of, names_in, plate_of, plate_size
@@ -154,6 +155,8 @@ class Facts(Prover):
             return self.signs(term.args[0] - 1, effort=effort)
         if isinstance(term, sp.gamma) and self.signs(term.args[0], effort=effort) == {1}:
             return frozenset({1})
+        if isinstance(term, Share) and all(self.signs(part, effort=effort) == {1} for part in term.args):
+            return frozenset({1})
         if isinstance(term, Det | LeastEigenvalue) and is_definite(self, term.args[0]):
             return frozenset({1})
         if isinstance(term, Det) and is_invertible(self, term.args[0]):
@@ -246,6 +249,8 @@ class Facts(Prover):
             if isinstance(term, sp.Sum):
                 return body * size & self._term_by_term(term)
             return body.power(size) if body.lower >= 0 else LINE
+        if term.is_Mul:
+            return self._share_interval(term)
         return self._fold_interval(term) if isinstance(term, Fold) else None
 
     def _term_by_term(self, total: sp.Sum) -> Interval:
@@ -281,17 +286,27 @@ class Facts(Prover):
         return Interval(lower, upper, not domain.holds_lower, not domain.holds_upper)
 
     def _fold_interval(self, fold: Fold) -> Interval:
-        """Ranges that hold the start and that a step keeps, found by widening."""
-        state, start, step = fold.args[:3]
+        state, start, step, _, wanted = fold.args
         inside = replace(self, plate=self.plate + plate_of(fold), rows=None)
-        ranges = [self.interval(value) for value in start]
-        for attempt in range(3 + 4 * len(state)):
-            images = [inside.within(dict(zip(state, ranges, strict=True))).interval(value) for value in step]
-            if all(image in held for image, held in zip(images, ranges, strict=True)):
-                return ranges[int(fold.args[4])]
-            widen = _widened if attempt else Interval.__or__
-            ranges = [widen(held, image) for held, image in zip(ranges, images, strict=True)]
-        return LINE
+
+        def image(ranges: list[Interval]) -> list[Interval]:
+            return list(map(inside.within(dict(zip(state, ranges, strict=True))).interval, step))
+
+        most_steps = self.interval(plate_of(fold)[0].size).upper
+        if (key := (Fold, *fold.args[:4])) not in self._answers:
+            self._answers[key] = orbit(list(map(self.interval, start)), image, most_steps)
+        return self._answers[key][wanted]
+
+    def _share_interval(self, product: sp.Mul) -> Interval | None:
+        """t / (t + c) lies between 0 and 1, if t and c are at least 0."""
+        for divisor in (piece for piece in product.args if piece.is_Pow and piece.exp == -1 and piece.base.is_Add):
+            for t in (piece for piece in product.args if piece in divisor.base.args):
+                own, other = self.interval(t), self.interval(divisor.base - t)
+                if own.lower >= 0 and other.lower >= 0:
+                    bounds = Interval(Fraction(0), Fraction(1), open_above=other.signs == {1})
+                    rest = sp.Mul(*(piece for piece in product.args if piece not in (t, divisor)))
+                    return (own * self.interval(divisor) & bounds) * self.interval(rest)
+        return None
 
 
 @lru_cache(maxsize=1 << 10)
@@ -307,13 +322,6 @@ def _as_fraction(term: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
 
 def is_short(term: sp.Basic) -> bool:
     return next(islice(sp.preorder_traversal(term), MOST_NODES, None), None) is None
-
-
-def _widened(held: Interval, image: Interval) -> Interval:
-    both = held | image
-    lower = both.ends[0] if both.lower in (held.lower, 0) else (Fraction(0) if both.lower > 0 else -INF, True)
-    upper = both.ends[1] if both.upper in (held.upper, 1) else (Fraction(1) if both.upper < 1 else INF, True)
-    return Interval(lower[0], upper[0], lower[1], upper[1])
 
 
 def _sum_signs(parts: Iterable[Signs]) -> Signs:
