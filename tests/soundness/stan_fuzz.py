@@ -1,11 +1,22 @@
-"""Stan programs drawn from the grammar, or damaged a token at a time. Each is read or refused, and never crashes."""
+"""Stan programs drawn from the grammar, or damaged a token at a time. Each is read or refused, and never crashes.
+
+A program of loops must also have the same kernel as when each loop is run step by step.
+"""
 
 import json
 import random
 import re
 from pathlib import Path
+from unittest import mock
 
+import numpy as np
+
+from propriety_prover.maths.functions import Opaque
+from propriety_prover.numerics.density import log_kernel
+from propriety_prover.readers.inputs import Inputs
 from propriety_prover.readers.stan.densities import SPELLINGS
+from propriety_prover.readers.stan.failures import Unmodelled
+from propriety_prover.readers.stan.iteration import Iteration
 from propriety_prover.readers.stan.library import FUNCTIONS
 
 from .trials import Outcome, answer
@@ -77,14 +88,40 @@ GRAMMAR = {
     "function": sorted(FUNCTIONS),
     "law": sorted(SPELLINGS),
 }
+LOOPS = """functions { int find(array[] int c, int v) { for (k in 1:size(c)) if (c[k] == v) return k; return 1; } }
+data { int T; vector[T] y; array[T] int g; array[T] int c; }
+parameters { real a; vector[T] b; }
+model { real r = a; vector[T] v = y; vector[T] w = b; matrix[T, 2] h = rep_matrix(a, T, 2); vector[2] part;
+  $loop $loop target += r + b' * v + y' * w + sum(b' * h); }
+"""
+LOOP_DATA = {"T": 12, "y": [k * 7 % 5 / 2 - 1 for k in range(12)], "g": [k * 5 % 7 + 1 for k in range(12)]}
+LOOP_DATA["c"] = [k * k % 3 for k in range(12)]
+# Every position lies in 1..T, since t lies in 3..T - 2.
+LOOP_GRAMMAR = {
+    "loop": [f"for (t in {ends}) {{ int u = T + 1 - t; $step $step }}" for ends in ("3:T - 2", "3:T - 2", "4:6")],
+    "step": [
+        *["r += $term;", "r = $term;", "v[t] = $term;", "v[t] += $term;", "w[u] = $term;", "w[$at] = $term;"],
+        *["target += $term;", "y[t] ~ normal($term, 1);", "target += normal_lpdf($term | $term, 1);", "$step $step"],
+        *["for (k in 1:2) h[t, k] = $term + h[t - 1, 3 - k] / 2;", "h[$at] = [$term, $term];", "if ($test) { $step }"],
+        *["if ($test) { $step } else { $step }", "for (j in g[t]:$at) r += b[j] * $term;", "v[t] = v[$near] + $term;"],
+        *["part[1] = $term; if (c[t] < 5) part[2] = $term; target += sin(sum(part));", "w[u] = w[$near] * $term;"],
+    ],
+    "term": ["a", "r", "v[$at]", "w[$at]", "b[$at]", "y[$at]", "h[$at, 2]", "sin($term + $term)", "$term * $term / 2"],
+    "near": ["t - 1", "t - 2", "u + 1", "u + 2"],
+    "at": ["t", "t", "u", "$near", "$near", "t + 1", "g[t]", "2", "find(c, c[t])"],
+    "test": ["c[t] == 1", "t > 5", "g[t] < t", "y[$at] > 0", "b[t] > a"],
+}
 TOKEN = re.compile(r'"[^"]*"|\d+\.\d*|\w+|\.[*/^]|[-+*/<>=!]=|%/%|&&|\|\||\S')
 
 
-def grown(form, depth, chance):
+def grown(form, depth, chance, grammar=GRAMMAR):
     def expanded(sort):
-        choices = GRAMMAR[sort[1]]
+        choices = grammar[sort[1]]
         return grown(
-            chance.choice(choices) if depth > 0 or "$" not in "".join(choices) else choices[0], depth - 1, chance
+            chance.choice(choices) if depth > 0 or "$" not in "".join(choices) else choices[0],
+            depth - 1,
+            chance,
+            grammar,
         )
 
     return re.sub(r"\$([a-z]+)", expanded, form)
@@ -98,8 +135,24 @@ def damaged(text, chance):
     return " ".join(tokens)
 
 
+def read_both_ways(text, chance):
+    model = Inputs.of(text, LOOP_DATA).read()
+    with mock.patch.object(Iteration, "_all_at_once", side_effect=Unmodelled):
+        stepwise = Inputs.of(text, LOOP_DATA).read()
+    if not any(factor.kernel.has(Opaque) for factor in (*model.factors, *stepwise.factors)):
+        points = [{"a": chance.uniform(-1, 1), "b": np.array([chance.uniform(-1, 1) for _ in range(12)])} for _ in "ab"]
+        ours, theirs = ([log_kernel(one, point) for point in points] for one in (model, stepwise))
+        assert np.isclose(np.diff(ours), np.diff(theirs), equal_nan=True), f"{ours} is not {theirs} plus a constant"
+    return model
+
+
 def fuzzed(seed, seconds):
     chance = random.Random(f"Stan {seed}")
+    if seed % 10 == 3:
+        text = grown(LOOPS, chance.randint(3, 5), chance, LOOP_GRAMMAR)
+        found = answer(text, seconds=seconds, read=lambda: read_both_ways(text, chance), is_reading_enough=True)
+        end = {"rejected": "rejected", "crash": "crash", "slow": "slow"}.get(found.verdict, "read")
+        return Outcome("loops", end, found.model, found.detail)
     if seed % 5:
         form, text, data = "grown", grown(HEAD, chance.randint(2, 4), chance), DATA
     else:

@@ -105,7 +105,11 @@ inverse = partial(of_matrix, "inverse")
 def _divided(a: Value, b: Value) -> Value:
     if kind_of(b) == "matrix":
         return product(a, inverse(b))
-    is_whole = not shape_of(a) and holds_integers(a) and holds_integers(b)
+    return _divided_entries(a, b)
+
+
+def _divided_entries(a: Value, b: Value) -> Value:
+    is_whole = not (shape_of(a) or shape_of(b)) and holds_integers(a) and holds_integers(b)
     return elementwise(partial(s.apply, "quotient" if is_whole else "div"), a, b)
 
 
@@ -134,7 +138,7 @@ OPERATORS: dict[str, Callable[[Value, Value], Value]] = {
     "*": product,
     "/": _divided,
     ".*": _entrywise("mul"),
-    "./": _entrywise("div"),
+    "./": _divided_entries,
     "%": _entrywise("remainder"),
     "%/%": _entrywise("quotient"),
     "^": _entrywise("pow"),

@@ -12,12 +12,14 @@ from . import scalars as s
 from .algebra import exp
 from .containers import Container, Value, holds_integers, names_in_value, positions_in
 from .densities import GLMS, SPELLINGS, if_empty, log_probability
+from .failures import AlwaysFails, Unmodelled
+from .iteration import Iteration
 from .library import FUNCTIONS
 from .names import OF_DISTRIBUTION
 from .program import Program
 from .rejections import CHECKS, above, computed, perhaps_dropped
-from .scalars import AlwaysFails, Scalar, Term, Unmodelled
-from .statements import Jump, Statements
+from .scalars import Scalar, Term
+from .statements import Jump
 from .types import declared, promoted, promotions
 
 _SOLVER = re.compile(r"(?P<old>integrate_)?ode(_(rk45|bdf|adams|ckrk|adjoint))?(?P<controls>|_tol|_tol_ctl)")
@@ -27,7 +29,7 @@ _COUNTS = ("size", "rows", "cols", "num_elements", "dims", "to_int", "int_step",
 _OPERATIONS = {"lcdf": "lcdf", "cdf_log": "lcdf", "cdf": "lcdf", "lccdf": "lccdf", "ccdf_log": "lccdf"}
 
 
-class Interpreter(Statements):
+class Interpreter(Iteration):
     def __init__(self, program: Program) -> None:
         super().__init__(program)
         self._functions: dict[str, list[Tree]] = {}

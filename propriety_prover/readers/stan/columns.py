@@ -13,7 +13,8 @@ from ...model.quantities import Domain, Known
 from . import scalars as s
 from .containers import Container
 from .evaluation import MOST_POINTS, numbers_of
-from .scalars import Scalar, Term, Unmodelled
+from .failures import Unmodelled
+from .scalars import Scalar, Term
 
 MOST_FORMS = 64  # of the entries of one table
 
@@ -50,7 +51,12 @@ class Columns:
             return whole
         self.taken.discard(name)
         positions = np.indices(whole.shape).reshape(len(whole.shape), -1) + 1
-        column = whole.like(lambda *indices: self.column(values, list(zip(indices, positions, strict=True)), name))
+
+        def entry(*indices: Scalar) -> Scalar:
+            value = self.column(values, list(zip(indices, positions, strict=True)), name)
+            return value if whole.is_integer else s.real(value)
+
+        column = whole.like(entry)
         self.taken.add(name)
         return column
 

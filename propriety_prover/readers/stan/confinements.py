@@ -17,6 +17,8 @@ from ...model.model import Model
 from ...model.source import InputError, Place
 from .writer import Need
 
+_INEQUALITIES = (sp.Gt, sp.Ge, sp.Lt, sp.Le)
+
 
 class Rejected(InputError):
     """The data fail a check whatever the parameters are."""
@@ -36,12 +38,16 @@ class Confinements:
         plate = _used(plate, condition)
         if _is_ragged(plate) and self._is_on_data(condition, plate) and self._on_each_row(condition, plate):
             return True
-        return any(map(Facts.of(self.model, plate).holds, (condition, *_exactly_one(condition))))
+        facts = Facts.of(self.model, plate)
+        if isinstance(condition, _INEQUALITIES) and any(part.has(sp.Piecewise) for part in condition.atoms(sp.Sum)):
+            wanted = {1} if isinstance(condition, sp.Gt | sp.Lt) else {0, 1}
+            return facts.signs(condition.gts - condition.lts, effort=0) <= wanted  # algebra on these is too slow
+        return any(map(facts.holds, (condition, *_exactly_one(condition))))
 
     def note(self, factor: Factor) -> None:
         """Of a factor that has conditions of its own."""
         for condition in factor.support:
-            self._check_data(condition, factor.plate)
+            self.check_data(condition, factor.plate)
             self.settled.add(_key(condition, factor.plate))
 
     def factors(self, need: Need, outer: Plate, unknown_share: Callable[[], sp.Expr]) -> Iterator[Factor]:
@@ -53,7 +59,7 @@ class Confinements:
             return
         is_open = not self._is_on_data(condition, plate) and not self.is_proved(condition, plate)
         if need.is_certain:
-            self._check_data(condition, plate)
+            self.check_data(condition, plate)
             self.settled.add(key)
         if is_open:
             yield self._factor(condition, _entered(plate, condition), sp.S.Zero if need.is_certain else unknown_share())
@@ -91,7 +97,7 @@ class Confinements:
             return None
         return None if holds is None else bool(holds.all())
 
-    def _check_data(self, condition: sp.Basic, plate: Plate) -> None:
+    def check_data(self, condition: sp.Basic, plate: Plate) -> None:
         if self._is_on_data(condition, plate) and self._on_each_row(condition, _entered(plate, condition)) is False:
             broken = "a check" if condition is sp.false else f"the check {condition}"
             raise Rejected(
@@ -133,7 +139,7 @@ def _entered(plate: Plate, condition: sp.Basic) -> Plate:
 def _key(condition: sp.Basic, plate: Plate) -> tuple:
     """The same for two spellings of one condition."""
     plate = _entered(plate, condition)
-    if isinstance(condition, sp.Gt | sp.Ge | sp.Lt | sp.Le):
+    if isinstance(condition, _INEQUALITIES):
         condition = sp.Tuple(condition.gts - condition.lts, isinstance(condition, sp.Gt | sp.Lt))
     whole = sp.Tuple(condition, *plate)
     return tuple(whole.xreplace({limit.symbol: index(f"_{axis}") for axis, limit in enumerate(plate)}))

@@ -11,7 +11,8 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from ...model.source import InputError
 from . import scalars as s
-from .scalars import Scalar, Term, Unmodelled
+from .failures import Unmodelled
+from .scalars import Scalar, Term
 
 Kind = Literal["scalar", "vector", "row_vector", "matrix"]  # of the elements, under any array axes
 AXES: dict[Kind, int] = {"scalar": 0, "vector": 1, "row_vector": 1, "matrix": 2}

@@ -10,8 +10,9 @@ from . import scalars as s
 from .algebra import OPERATORS, as_grid, exp, product, total
 from .containers import Container, Value, agreed, at, kind_of, shape_of
 from .entrywise import inv_logit
+from .failures import Unmodelled
 from .indexing import selected
-from .scalars import Scalar, Term, Unmodelled, div, mul, sub
+from .scalars import Scalar, Term, div, mul, sub
 
 _AXES = {"number": 0, "vector": 1, "matrix": 2}
 

@@ -17,6 +17,7 @@ class Effects:
     reads: frozenset[str]
     writes: dict[str, Tree]
     uses_target: bool
+    reads_target: bool
     rejects: bool
     returns: bool
     leaves_loop: bool
@@ -36,6 +37,7 @@ class Effects:
             bool(kinds & {"tilde", "increment"})
             or "jacobian" in writes
             or any(c.endswith(ADDS_TO_TARGET) for c in calls),
+            "target" in kinds or "get_lp" in calls,
             not {"reject", "fatal_error"}.isdisjoint(calls),
             "return_statement" in kinds,
             _leaves_loop(statement),
@@ -44,6 +46,18 @@ class Effects:
     @property
     def jumps(self) -> bool:
         return self.returns or self.leaves_loop
+
+
+def is_search(statement: Tree) -> bool:
+    """Whether each return in it ends a branch with no `else`, so that only one way leads past it."""
+    if statement.data == "block":
+        return all(map(is_search, statement.children))
+    if statement.data != "conditional" or statement.children[2:]:
+        return not Effects.of(statement).returns
+    last = statement.children[1]
+    while last.data == "block" and last.children:
+        last = last.children[-1]
+    return last.data == "return_statement" or not Effects.of(statement).returns
 
 
 def declares_integer(statement: Tree) -> bool:

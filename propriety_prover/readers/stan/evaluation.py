@@ -11,10 +11,12 @@ import sympy as sp
 
 from ...maths.arrays import Rationals
 from ...maths.rows import Rows
+from ...model.quantities import Quantity
 from ...model.source import InputError
 from . import scalars as s
 from .containers import Container, positions_in
-from .scalars import Scalar, Term, Unmodelled
+from .failures import Unmodelled
+from .scalars import Scalar, Term
 from .writer import Writer
 
 MOST_POINTS = 20_000_000
@@ -103,14 +105,17 @@ class Block:
         return self._one_by_one(value)
 
     def places(self, entry: Term) -> tuple[np.ndarray, ...]:
-        return tuple(self.places_on(entry, axis) for axis in range(len(entry.args)))
+        return tuple(
+            self.places_in(*axis, entry.label.name) for axis in zip(entry.args, sizes_of(entry.label), strict=True)
+        )
 
-    def places_on(self, entry: Term, axis: int) -> np.ndarray:
-        """The positions of an entry along one axis, from 0."""
-        positions, size = self.integers(entry.args[axis]), entry.label.shape[axis]
-        outside = positions[(positions < 1) | (positions > (int(size) if size.is_Integer else math.inf))]
-        if len(outside):
-            problem = f"Position {outside[0]} is outside {entry.label.name}, whose size there is {size}."
+    def places_in(self, position: Scalar, size: float, name: str) -> np.ndarray:
+        """The positions along one axis, from 0."""
+        positions = self.integers(position)
+        if len(outside := positions[(positions < 1) | (positions > size)]):
+            problem = f"Position {outside[0]} is outside {name}" + (
+                f", whose size there is {size}." if size < math.inf else "."
+            )
             raise InputError(problem, None, "Check the sizes and the data; positions start at 1.")
         return positions - 1
 
@@ -153,6 +158,10 @@ class Block:
             return None
         rows, term = self._as_rows(value)
         return rows.rationals(term)
+
+
+def sizes_of(quantity: Quantity) -> list[float]:
+    return [int(size) if size.is_Integer else math.inf for size in quantity.shape]
 
 
 def numbers_of(whole: Container) -> np.ndarray | None:

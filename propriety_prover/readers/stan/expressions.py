@@ -25,9 +25,10 @@ from .containers import (
     shape_of,
 )
 from .evaluation import known
+from .failures import Unmodelled
 from .indexing import Index, Slice, selected
 from .rejections import divisor_check
-from .scalars import Scalar, Term, Unmodelled
+from .scalars import Scalar, Term
 
 
 class Expressions:
@@ -86,7 +87,7 @@ class Expressions:
         raise InputError("Text is allowed only in print, reject and fatal_error.")
 
     def _target(self) -> Value:
-        raise Unmodelled("the value of target()")
+        return s.unmodelled("the value of target()")
 
     def _call(self, name: str, *arguments: Tree) -> Value:
         return self.shortened(self.call(str(name), arguments))

@@ -16,12 +16,13 @@ from ...model.source import Place
 from . import scalars as s
 from .confinements import Confinements
 from .enclosures import is_certain
+from .failures import AlwaysFails, Unmodelled
 from .laws import LawWriter
 from .opaque import Opaques
 from .plates import pieces, size_of
 from .points import Points
 from .quantities import Quantities
-from .scalars import AlwaysFails, Scalar, Term, Unmodelled
+from .scalars import Scalar, Term
 from .writer import Need, from_one
 
 MOST_PIECES = 200  # of one statement
@@ -58,7 +59,7 @@ class Kernel:
 
 class FactorWriter(LawWriter):
     def __init__(self, quantities: Quantities, opaques: Opaques, place: Place, settled: set[tuple]) -> None:
-        super().__init__({})
+        super().__init__()
         self._source, self._opaques, self._place, self._settled = quantities, opaques, place, settled
         self._plate: Plate = ()
 
@@ -71,6 +72,9 @@ class FactorWriter(LawWriter):
         except TypeError:  # sympy's refusal to compare a number that is not real
             raise AlwaysFails("a value that is not a number") from None
         if factor.kernel.has(sp.nan, sp.zoo, sp.I) or factor.kernel is sp.oo:
+            self._confinements.note(factor)  # which names the data, if they are at fault
+            for need in (need for need in self.needs if need.is_certain):
+                self._confinements.check_data(need.condition, self._plate + need.plate)
             raise AlwaysFails("a value that is not a number")
         if factor.kernel == 0:
             self.need(sp.false)

@@ -9,7 +9,8 @@ from ...model.source import InputError
 from . import scalars as s
 from .containers import AXES, Blank, Container, Kind, Value, agreed, at, built, holds_integers, positions_in, shape_of
 from .evaluation import known
-from .scalars import Scalar, Term, Unmodelled
+from .failures import Unmodelled
+from .scalars import Scalar, Term
 
 FEW_ENTRIES = 32  # so many are written one at a time; more become a branch in the formula
 DEEP_FORMULA = 40  # one that takes no further branches

@@ -21,9 +21,10 @@ from .algebra import (
 from .containers import Container, Kind, Value, agreed, at, elementwise, kind_of, positions_in, shape_of
 from .entrywise import ENTRYWISE
 from .evaluation import known
+from .failures import Unmodelled
 from .indexing import Slice, selected
 from .matrices import MATRIX_FUNCTIONS
-from .scalars import Scalar, Term, Unmodelled, add, apply, choose, div, mul, sub
+from .scalars import Scalar, Term, add, apply, choose, div, mul, sub
 
 of = Container.of
 
@@ -145,6 +146,7 @@ def _run(first: Scalar, size: Scalar) -> Slice:
 FUNCTIONS: dict[str, Callable[..., Value]] = {
     **{name: partial(elementwise, function) for name, function in ENTRYWISE.items()},
     **MATRIX_FUNCTIONS,
+    "get_lp": lambda: s.unmodelled("the value of get_lp()"),
     "size": lambda x: 1 if not shape_of(x) else x.shape[0] if x.array_axes else mul(*x.shape),
     "num_elements": lambda x: mul(*x.shape),
     "rows": lambda x: 1 if x.kind == "row_vector" else x.shape[0],

@@ -12,9 +12,10 @@ from typing import Any, NamedTuple
 from . import scalars as s
 from .containers import Container, Pin, Value, at, holds_integers, positions_in, shape_of, with_pins, without_pins
 from .evaluation import known
+from .failures import Unmodelled
 from .indexing import within
 from .points import Points
-from .scalars import Scalar, Term, Unmodelled
+from .scalars import Scalar, Term
 
 MOST_STATES = 24
 MOST_LAG = 4
@@ -113,6 +114,7 @@ class Loop:
         steps = {name: carried.part(after[name], self.index) for name, carried in self.carried.items()}
         self._previous |= self._scratch(steps, increments)
         steps = {name: s.substitute(step, self._previous) for name, step in steps.items()}
+        increments = [s.substitute(term, self._previous) for term in increments]
         read = frozenset().union(*map(s.free_in, increments))
         solved = self._solved(steps | self._lags(steps, read), read)
         values = {name: self._final(self.carried[name], solved[name]) for name in steps}

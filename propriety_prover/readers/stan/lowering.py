@@ -10,9 +10,10 @@ import sympy as sp
 from lark import Tree
 
 from ...maths.arrays import Array
+from ...maths.functions import Opaque
 from ...maths.terms import names_in, plate_of
 from ...model.factors import Factor
-from ...model.model import Model
+from ...model.model import Definition, Model
 from ...model.source import InputError, Source
 from ..folder import Folder
 from ..syntax import did_you_mean
@@ -20,13 +21,15 @@ from . import scalars as s
 from .calls import Interpreter
 from .confinements import Rejected
 from .containers import Blank, Container, Value, names_in_value
+from .definitions import definition
 from .factors import Kernel
+from .failures import AlwaysFails, Unmodelled
 from .names import check_calls
 from .opaque import TOO_LONG
 from .program import BLOCKS, Program
 from .quantities import Quantities
 from .rejections import above, computed, is_check
-from .scalars import AlwaysFails, Scalar, Unmodelled
+from .scalars import Scalar
 from .statements import Jump, needed
 from .types import bound_checks, checks, declarators
 
@@ -81,8 +84,17 @@ class Lowering:
             if quantity.name in used or quantity in variables:
                 used |= names_in(sp.Tuple(*quantity.shape, quantity.domain.lower, quantity.domain.upper))
         kept = tuple(known for known in knowns.values() if known.name in used)
-        model = Model(variables, tuple(factors), kept, source=source, remarks=self._remarks(used))
-        return replace(model, assumptions=_lengths_are_not_negative(model))
+        model = Model(variables, tuple(factors), kept, source=source, remarks=self._remarks(factors, used))
+        return replace(model, assumptions=_lengths_are_not_negative(model), definitions=self._definitions(model))
+
+    def _definitions(self, model: Model) -> tuple[Definition, ...]:
+        found = (
+            definition(name, self.interpreter.variables.get(name), self.program.place(tree), model.quantities)
+            for block in ("transformed_data", "transformed_parameters", "model")
+            for tree in self.program.statements(block)
+            for name in _declared_names([tree])
+        )
+        return tuple(filter(None, found))
 
     def _run(self) -> None:
         run = self.interpreter.run_outermost
@@ -156,8 +168,8 @@ class Lowering:
             for check in checks(value, stated) if stated is not None else ():
                 interpreter.add(check)
         except Unmodelled as reason:
-            if value.names & interpreter.unknowns:
-                interpreter.add(interpreter.opaques.factor(value.names, sp.S.One))
+            if (names := names_in_value(value)) & interpreter.unknowns:
+                interpreter.add(interpreter.opaques.factor(names, sp.S.One))
                 interpreter.lose(f"{reason}, {name}")
 
     def _factors(self) -> list[Factor]:
@@ -181,8 +193,10 @@ class Lowering:
             upper = sp.S.One if is_check(terms[0]) or not interpreter.effects(tree).uses_target else sp.oo
             return self.kernel.factors([interpreter.opaques.factor(names, upper)], place)
 
-    def _remarks(self, used: set[str]) -> tuple[str, ...]:
+    def _remarks(self, factors: list[Factor], used: set[str]) -> tuple[str, ...]:
         losses = [(self.program.place(tree), reason) for (_, reason), tree in self.interpreter.losses.items()]
+        if not any(term.has(Opaque) for factor in factors for term in (factor.kernel, *factor.support)):
+            losses = [(place, reason) for place, reason in losses if reason != TOO_LONG]
         remarks = [
             f"Line {place.line} of {place.source.name} has {reason}, which is taken as opaque."
             for place, reason in losses

@@ -22,10 +22,11 @@ from .algebra import (
     total,
     transposed,
 )
-from .containers import Container, Value, at, elementwise, positions_in
+from .containers import Container, Value, at, positions_in
 from .entrywise import PI
 from .evaluation import numbers_of
-from .scalars import Scalar, Term, Unmodelled, add, apply, choose, div, mul, sub
+from .failures import Unmodelled
+from .scalars import Scalar, Term, add, apply, choose, div, mul, sub
 
 of = Container.of
 MOST_FACTORED = 40  # columns of a matrix of data
@@ -150,7 +151,7 @@ MATRIX_FUNCTIONS: dict[str, Callable[..., Value]] = {
     "diagonal": lambda x: of((apply("min", *x.shape),), "vector", lambda k: x.at(k, k)),
     "trace": lambda x: total(x.shape[:1], lambda k: x.at(k, k)),
     "diag_matrix": lambda x: _diagonal_matrix(x, *x.shape),
-    "add_diag": lambda x, d: elementwise(add, x, _diagonal_matrix(d, x.shape[0])),
+    "add_diag": lambda x, d: x.like(lambda i, j: add(x.at(i, j), choose(apply("eq", i, j), at(d, i), 0))),
     "diag_pre_multiply": lambda d, x: of(x.shape, "matrix", lambda i, j: mul(d.at(i), x.at(i, j))),
     "diag_post_multiply": lambda x, d: of(x.shape, "matrix", lambda i, j: mul(x.at(i, j), d.at(j))),
     "quad_form_diag": lambda x, d: of(x.shape, "matrix", lambda i, j: mul(d.at(i), x.at(i, j), d.at(j))),

@@ -16,7 +16,7 @@ _OTHER_DISTRIBUTIONS = """
 _OTHER_FUNCTIONS = """
     acosh add arg atan2 atanh bessel_first_kind bessel_second_kind binary_log_loss cbrt chol2inv choose conj digamma
     divide elt_divide elt_multiply falling_factorial fatal_error fmod generalized_inverse generate_laplace_options
-    get_imag get_lp get_real gp_dot_prod_cov increment_log_prob inv_Phi inv_erfc inv_inc_beta is_nan lambert_w0
+    get_imag get_real gp_dot_prod_cov increment_log_prob inv_Phi inv_erfc inv_inc_beta is_nan lambert_w0
     lambert_wm1 ldexp linspaced_int_array lmgamma log_falling_factorial log_modified_bessel_first_kind
     log_rising_factorial map_rect matrix_exp matrix_exp_multiply matrix_power minus modified_bessel_first_kind
     modified_bessel_second_kind modulus multiply norm owens_t plus polar print proj quantile rank reduce_sum

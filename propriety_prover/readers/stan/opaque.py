@@ -45,8 +45,8 @@ class Opaques:
         """The logarithm of an unknown factor between 0 and `upper`."""
         return s.apply("log", self.scalar("unmodelled", names, *args, ends=(sp.S.Zero, upper)))
 
-    def shortened(self, value: Value, on_loss: Callable[[Scalar], None]) -> Value:
-        """The value, with a stand-in if it is too long. `on_loss` is then given what the log density may lose."""
+    def shortened(self, value: Value, on_loss: Callable[[Scalar, Scalar], None]) -> Value:
+        """The value, with a stand-in if it is too long. `on_loss` is then given it, and what it may reject."""
         term = value.formula if isinstance(value, Container) else value
         if not isinstance(term, Term):
             return value
@@ -58,10 +58,10 @@ class Opaques:
             return self._sealed(term, (), on_loss)
         return value.like(lambda *positions: self._sealed(value.at(*positions), positions, on_loss))
 
-    def _sealed(self, term: Scalar, positions: tuple, on_loss: Callable[[Scalar], None]) -> Scalar:
+    def _sealed(self, term: Scalar, positions: tuple, on_loss: Callable[[Scalar, Scalar], None]) -> Scalar:
         free, names, values = s.free_in(term), s.names_of(term), enclosure(term, {})
         outer = s.by_age(free.difference(positions))
-        on_loss(0 if values is not None else self.factor(names, sp.S.One, *outer))
+        on_loss(term, 0 if values is not None else self.factor(names, sp.S.One, *outer))
         values, inside = values or LINE, self.scalar("long", names, *outer, *positions)
         if s.is_integer(term):
             return s.apply("floor", inside)

@@ -5,34 +5,22 @@ short sum whose terms differ in form is written out.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cache
-from operator import is_
-from typing import Any
 
 import numpy as np
 
 from . import scalars as s
-from .algebra import FEW_COMPONENTS
 from .columns import Columns, by_form
-from .containers import positions_in
-from .evaluation import known
+from .failures import Unmodelled
 from .points import Points
-from .scalars import Scalar, Term, Unmodelled
+from .resolver import Resolver, Uneven, within_bounds
+from .scalars import Scalar, Term
 
 LOOP = "loop"  # the label of a sum over the iterations of a loop
-MOST_WRITTEN_OUT = 64
-MOST_TABULATED_SUMS = 2_000
 FEW_PLATES = 4
 MOST_SPLIT_SIZE = 600  # of all the plates that one term is split into
 _ALONE = ("law", "require", "computed", "dropped")
-
-
-class Uneven(Exception):
-    """A condition on data holds on some of the points and not on others."""
-
-    def __init__(self, condition: Term) -> None:
-        self.condition = condition
 
 
 def pieces(terms: Sequence[Scalar], columns: Columns) -> Iterator[tuple[Scalar, Points]]:
@@ -84,7 +72,7 @@ def size_of(found: list[tuple[Scalar, Points]]) -> int:
     return sum(getattr(term, "size", 1) for term, _ in found)
 
 
-def _split(term: Scalar, resolver: "Resolver") -> Iterator[tuple[Scalar, Points]]:
+def _split(term: Scalar, resolver: Resolver) -> Iterator[tuple[Scalar, Points]]:
     waiting = [resolver.points]
     while waiting:
         points = waiting.pop()
@@ -93,7 +81,7 @@ def _split(term: Scalar, resolver: "Resolver") -> Iterator[tuple[Scalar, Points]
         except Uneven as uneven:
             waiting += [points.where(uneven.condition, holds) for holds in (False, True)]
         else:
-            yield _within_bounds(formula, points), points
+            yield within_bounds(formula, points), points
 
 
 def _weighted(weight: Scalar, term: Scalar) -> Scalar:
@@ -152,178 +140,3 @@ def _cofactor(size: Scalar, rows: Scalar) -> "Scalar | None":
     if isinstance(size, Term) and size.op == "mul":
         return next((b for a, b in (size.args, size.args[::-1]) if s.same(a, rows)), None)
     return None
-
-
-@dataclass(frozen=True)
-class Resolver:
-    """Removes the branches on data from a term, or raises Uneven. Those on the indices in `kept` stay."""
-
-    points: Points
-    columns: Columns
-    kept: frozenset[Term] = frozenset()
-    _done: dict[Term, Scalar] = field(default_factory=dict, init=False)
-
-    def _most_written_out(self, term: Term) -> int:
-        is_nested = any(
-            part.bound and not getattr(part.args[-1], "is_plain", True) for part in s.parts_of(term.args[-1])
-        )
-        return FEW_COMPONENTS if self.kept or is_nested else MOST_WRITTEN_OUT
-
-    def formula(self, value: Scalar) -> Scalar:
-        if not isinstance(value, Term):
-            return value
-        if value not in self._done:
-            self._done[value] = self._formula(known(value))
-        return self._done[value]
-
-    def _formula(self, term: Scalar) -> Scalar:
-        if not isinstance(term, Term) or not (term.args or term.op == "entry"):
-            return term
-        if term.op == "pick" and term.args[0].op == "table":
-            return self.formula(s.pick(self.columns.formula(term.args[0]), *term.args[1:]))
-        if term.op == "pick" and term.args[0].op == "fold" and self.points.knows(position := term.args[1]):
-            number = self._even(position) if s.free_in(position).isdisjoint(self.kept) else position
-            return s.pick(self.formula(term.args[0]), self.formula(number))
-        if term.op == "choose" and self.points.knows(term.args[0]):
-            return self._branch(term)
-        if (
-            term.op == "choose"
-            and s.op_of(term.args[2]) == "unset"
-            and term.args[0].names <= self.columns.knowns.keys()
-        ):
-            return self.formula(term.args[1])  # data that leave a value unset are not data for this program
-        if (term.op in s.STEPWISE or term.op in s.REDUCTIONS) and (column := self._tabulated(term)) is not None:
-            return column
-        if term.bound and term.op != "flow":
-            return self._grid(term) if term.op == "grid" else self._loop(term)
-        if term.op == "entry":
-            self._check_positions(term)
-        return s.rebuilt(term, tuple(map(self.formula, term.args)))
-
-    def _check_positions(self, entry: Term) -> None:
-        for axis, position in enumerate(entry.args):
-            if self.points.knows(position):
-                self.points.block(position).places_on(entry, axis)
-
-    def _branch(self, term: Term) -> Scalar:
-        condition, then, otherwise = term.args
-        holds = self.points.block(condition).truths(condition)
-        if holds.all() or not holds.any():
-            return self.formula(then if holds.all() else otherwise)
-        # A branch on the column of a narrow matrix is better written out, which keeps the user's names.
-        is_narrow = len(holds) <= s.SHORT_TABLE and term.free > condition.free
-        if not is_narrow and (column := self._tabulated(term)) is not None:
-            return column
-        if condition.free.isdisjoint(self.kept):
-            raise Uneven(condition)
-        then = replace(self, points=self.points.where(condition)).formula(then)
-        otherwise = replace(self, points=self.points.where(condition, False)).formula(otherwise)
-        is_formula = condition.op in s.COMPARISONS and all(getattr(part, "is_plain", True) for part in condition.args)
-        return s.choose(condition if is_formula else self.formula(condition), then, otherwise)
-
-    def _tabulated(self, term: Term) -> "Scalar | None":
-        """A term in data as a column, if its values are rational."""
-        if not (term.free and self.points.knows(term)):
-            return None
-        block = self.points.block(term)
-        if term.bound and not term.is_integer and block.count > MOST_TABULATED_SUMS:
-            return None
-        values = block.values(term)
-        if values.dtype == object and Term in map(type, values):
-            return None
-        stem = "total" if term.op == "sum" else "value"
-        return self.columns.column(values, [(index, block.indices[index]) for index in s.by_age(term.free)], stem)
-
-    def _loop(self, term: Term) -> Scalar:
-        """A reduction or a fold."""
-        index, first, last = term.bound[0], *map(self.points.settled, term.args[:2])
-        length = s.add(s.sub(last, first), 1)
-        if self.points.knows(length) and (lengths := self.points.integers(length)).min() < 0:
-            if lengths.max() >= 0 and s.free_in(length).isdisjoint(self.kept):
-                raise Uneven(s.apply("le", 0, length))  # type: ignore[arg-type]
-            last = s.sub(first, 1) if lengths.max() < 0 else s.apply("max", last, s.sub(first, 1))
-        try:
-            return self._inside(term, first, last)
-        except Uneven as uneven:
-            if index not in uneven.condition.free:
-                raise
-        if term.op == "fold" or not self.points.knows(length) or lengths.max() > self._most_written_out(term):
-            return replace(self, kept=self.kept | {index})._inside(term, first, last)
-        if s.free_in(length) & self.kept:
-            return replace(self, kept=self.kept | {index})._inside(term, first, last)
-        parts = [s.substitute(term.args[2], {index: s.add(first, k)}) for k in range(self._even(length))]
-        return self.formula(_joined({"sum": "add", "prod": "mul", "least": "min"}[term.op], parts))
-
-    def _inside(self, term: Term, first: Scalar, last: Scalar) -> Scalar:
-        bodies, widest = term.args[2:], (first, last)
-        used = frozenset().union(*map(s.free_in, bodies))
-        if all(self.points.knows(end) and used.isdisjoint(s.free_in(end)) for end in widest):
-            widest = int(self.points.integers(first).min()), int(self.points.integers(last).max())
-        inside = replace(self, points=self.points.extended(term.bound[0], *widest))
-        states = len(term.bound) - 1
-        starts = tuple(map(self.formula, bodies[:states]))
-        if inside.points.is_empty:
-            return s.rebuilt(term, (1, 0, *starts, *(term.bound[1:] or bodies)))
-        return s.rebuilt(
-            term, (self.formula(first), self.formula(last), *starts, *map(inside.formula, bodies[states:]))
-        )
-
-    def _even(self, size: Scalar) -> int:
-        sizes = self.points.integers(size)
-        if np.any(sizes != sizes[0]):
-            raise Uneven(s.apply("eq", size, int(sizes[0])))  # type: ignore[arg-type]
-        return int(sizes[0])
-
-    def _grid(self, term: Term) -> Scalar:
-        shape = tuple(self._even(size) if self.points.knows(size) else size for size in term.args[:-1])
-        points = self.points
-        for axis, size in zip(term.bound, shape, strict=True):
-            points = points.extended(axis, 1, size)
-        try:
-            body = 0 if points.is_empty else replace(self, points=points).formula(term.args[-1])
-        except Uneven as uneven:
-            if uneven.condition.free.isdisjoint(term.bound):
-                raise
-            if Term in map(type, shape) or np.prod(shape) > self._most_written_out(term):  # type: ignore[arg-type]
-                body = replace(self, points=points, kept=self.kept.union(term.bound)).formula(term.args[-1])
-            else:
-                body = self._entry_by_entry(term, shape)
-        return s.rebuilt(term, (*shape, body))
-
-    def _entry_by_entry(self, grid: Term, shape: tuple) -> Scalar:
-        last, *others = reversed(list(positions_in(shape)))
-        body = self.formula(s.pick(grid, *last))
-        for key in others:
-            is_here = s.all_of(*(s.apply("eq", axis, k) for axis, k in zip(grid.bound, key, strict=True)))
-            body = s.choose(is_here, self.formula(s.pick(grid, *key)), body)
-        return body
-
-
-def _within_bounds(term: Any, points: Points, is_in_branch: bool = False) -> Any:
-    """With each position held inside its array on the points where its branch is not taken, too."""
-    if not isinstance(term, Term) or (term.is_plain and not (is_in_branch and term.free)):
-        return term
-    is_in_branch = is_in_branch or term.op == "choose"
-    if term.op == "grid":
-        ranges = [(axis, 1, size) for axis, size in zip(term.bound, term.args, strict=False)]
-    elif term.op == "flow":
-        ranges = []
-    else:
-        ranges = [
-            (index, *(_within_bounds(end, points, is_in_branch) for end in term.args[:2])) for index in term.bound[:1]
-        ]
-    for limit in ranges:
-        points = points.extended(*limit)
-    args = [_within_bounds(part, points, is_in_branch) for part in term.args]
-    for axis, size in enumerate(term.label.shape if term.op == "entry" else ()):
-        if size.is_Integer and points.knows(args[axis]) and not points.is_empty:
-            positions = points.integers(args[axis])
-            args[axis] = s.apply("max", args[axis], 1) if positions.min() < 1 else args[axis]
-            args[axis] = s.apply("min", args[axis], int(size)) if positions.max() > size else args[axis]
-    return term if all(map(is_, args, term.args)) else s.rebuilt(term, tuple(args))
-
-
-def _joined(op: str, parts: list[Scalar]) -> Scalar:
-    """As a balanced tree, which is shallow."""
-    half = len(parts) // 2
-    return s.apply(op, _joined(op, parts[:half]), _joined(op, parts[half:])) if half else parts[0]

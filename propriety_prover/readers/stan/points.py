@@ -8,7 +8,8 @@ import numpy as np
 
 from . import scalars as s
 from .evaluation import Block
-from .scalars import Scalar, Term, Unmodelled
+from .failures import Unmodelled
+from .scalars import Scalar, Term
 
 
 @dataclass(frozen=True)

@@ -17,9 +17,10 @@ from .algebra import negative, total
 from .columns import Columns, known_array
 from .containers import Blank, Container, Value, at, built
 from .evaluation import known
-from .plates import Resolver, Uneven
+from .failures import Unmodelled
 from .points import Points
-from .scalars import Scalar, Unmodelled
+from .resolver import Resolver, Uneven
+from .scalars import Scalar
 from .types import Type, named
 from .writer import Writer
 

@@ -14,7 +14,7 @@ from .containers import Container, Value, at, elementwise, holds_integers, shape
 from .indexing import selected
 from .matrices import KERNELS
 from .scalars import Scalar, Term
-from .writer import PERHAPS_DROPPED
+from .writer import PERHAPS_DROPPED, TOLERANCE
 
 _STRICT = ("add", "sub", "real", "exp", "log", "pow", "law", "lcdf", "lccdf", "lccdfs")
 
@@ -83,13 +83,13 @@ def is_symmetric(x: Container) -> Scalar:
 
 
 def divisor_check(operator: str, a: Value, b: Value) -> Scalar:
-    if operator in ("/", "%", "%/%") and isinstance(b, Term) and b.names and b.is_integer and holds_integers(a):
+    if operator in ("/", "./", "%", "%/%") and isinstance(b, Term) and b.names and b.is_integer and holds_integers(a):
         return s.requirement(s.negation(s.apply("eq", b, 0)))
     return 0
 
 
 def is_near(value: Scalar, wanted: int) -> Scalar:
-    return s.apply("le", s.apply("abs", s.sub(value, wanted)), s.div(1, 10**8))  # Stan's tolerance
+    return s.apply("le", s.apply("abs", s.sub(value, wanted)), TOLERANCE)
 
 
 def is_definite(x: Container) -> Scalar:

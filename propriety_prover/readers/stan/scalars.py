@@ -4,7 +4,6 @@ A Stan `int` is a Python int and a `real` a Fraction. Terms are not sympy's, for
 million of them, and they must keep the form in which they were written, so that like terms can be rolled into a plate.
 """
 
-import math
 import operator
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
@@ -13,7 +12,7 @@ from itertools import count
 from typing import Any, TypeAlias
 
 from ...model.quantities import Quantity
-from ..limits import MAX_DIGITS
+from .exact import ON_NUMBERS, worked_out
 
 Scalar: TypeAlias = "int | Fraction | Term"
 
@@ -26,14 +25,6 @@ STEPWISE = COMPARISONS | {"quotient", "remainder", "row_in", "column_in", "floor
 _NOT_PLAIN = STEPWISE | REDUCTIONS | {"choose", "pick", "grid", "fold"}
 _NOTHING: frozenset = frozenset()
 _serials = count()
-
-
-class Unmodelled(Exception):
-    """Valid Stan whose value cannot be written as a term. The message says what, as a noun phrase."""
-
-
-class AlwaysFails(Unmodelled):
-    """Something that may keep Stan from any draw, even if it depends on no parameter."""
 
 
 class Term:
@@ -111,58 +102,19 @@ def names_of(value: Scalar) -> frozenset[str]:
     return value.names if isinstance(value, Term) else _NOTHING
 
 
-def _quotient(a: int, b: int) -> int:
-    return abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
-
-
-def _power(base: Fraction, exponent: Fraction) -> Fraction | None:
-    if exponent.denominator != 1:
-        return None
-    if abs(exponent) * (_bits(base) - 1) > 4 * MAX_DIGITS:
-        raise Unmodelled(f"a number of more than {MAX_DIGITS:,} digits")
-    return Fraction(base) ** int(exponent)
-
-
-def _bits(number: int | Fraction) -> int:
-    return max(number.numerator.bit_length(), number.denominator.bit_length())
-
-
-# What each operation does to numbers, or None where the result is not rational.
-_ON_NUMBERS: dict[str, Callable[..., Any]] = {
-    "add": operator.add,
-    "sub": operator.sub,
-    "mul": operator.mul,
-    "div": Fraction,
-    "pow": _power,
-    "quotient": _quotient,
-    "remainder": lambda a, b: a - b * _quotient(a, b),
-    "row_in": lambda k, rows: (k - 1) % rows + 1,
-    "column_in": lambda k, rows: (k - 1) // rows + 1,
-    "ravel": lambda i, j, rows: i + (j - 1) * rows,
-    "lt": lambda a, b: int(a < b),
-    "le": lambda a, b: int(a <= b),
-    "eq": lambda a, b: int(a == b),
-    "min": min,
-    "max": max,
-    "abs": abs,
-    "floor": math.floor,
-    "real": Fraction,
-    "exp": lambda x: Fraction(1) if x == 0 else None,
-    "log": lambda x: {0: MINUS_INFINITY, 1: Fraction(0)}.get(x),
-}
 _KEEPS_INTEGERS = frozenset({"add", "sub", "mul", "min", "max", "abs", "ravel"})
 
 
 def apply(op: str, *args: Scalar) -> Scalar:
     """An operation on scalars, worked out if they are numbers and the result is rational."""
     gives_integer = op in STEPWISE or (op in _KEEPS_INTEGERS and all(map(is_integer, args)))
-    if Term not in map(type, args) and op in _ON_NUMBERS:
+    if Term not in map(type, args) and op in ON_NUMBERS:
         try:
-            result = _ON_NUMBERS[op](*args)
+            result = worked_out(op, *args)
         except ZeroDivisionError:
             return UNSET_INTEGER if gives_integer else UNSET
-        if isinstance(result, int | Fraction) and _bits(result) > 4 * MAX_DIGITS:
-            raise Unmodelled(f"a number of more than {MAX_DIGITS:,} digits")
+        if op == "log" and args[0] == 0:
+            return MINUS_INFINITY
         if result is not None:
             return result if gives_integer else real(result)
     elif gives_integer and all(map(is_integer, args)) and (shorter := _index_arithmetic(op, *args)) is not None:
@@ -305,7 +257,7 @@ def reduction(op: str, index: Term, first: Scalar, last: Scalar, body: Scalar, l
 def rebuilt(term: Term, args: tuple[Any, ...], bound: tuple[Term, ...] | None = None) -> Scalar:
     """With other arguments, and worked out as far as they allow."""
     op, bound = term.op, term.bound if bound is None else bound
-    if op in _ON_NUMBERS:
+    if op in ON_NUMBERS:
         return apply(op, *args)
     if op == "entry":
         return entry(term.label, *args)

@@ -4,7 +4,6 @@ A statement that cannot be modelled leaves opaque values in whatever it writes, 
 add or reject, and a remark.
 """
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeAlias
@@ -14,22 +13,19 @@ from lark import Token, Tree
 
 from ...model.source import InputError
 from . import scalars as s
-from .algebra import container, flattened, total
-from .containers import Blank, Container, Value, at, holds_integers, merged, names_in_value, shape_of
-from .effects import COMPOUND, Effects, declares_integer, steps_of
+from .algebra import total
+from .containers import Blank, Value, at, merged, names_in_value, shape_of
+from .effects import COMPOUND, Effects, is_search, steps_of
 from .expressions import Expressions
+from .failures import AlwaysFails, Unmodelled
 from .indexing import assigned, selected
-from .loops import Loop, Track
 from .opaque import TOO_LONG, Opaques
-from .plates import LOOP
 from .program import Program
 from .rejections import needless_checks
-from .scalars import AlwaysFails, Scalar, Term, Unmodelled
+from .scalars import Scalar, Term
 from .types import declarators, unset
 
 MOST_STEPS = 200_000  # statements run one by one; past it, each further statement of a block is allowed a hundredth
-LONG_LOOP = 100  # it is run step by step only on numbers, so the loops around it are too
-FEW_RUNS = 4  # of one loop, each of which lays another branch over an array
 SHORT_SEARCH = 32  # a loop of so few steps may return on a condition that has no value
 TOO_MANY_STEPS = f"more than {MOST_STEPS:,} steps, or calls nested too deeply"
 
@@ -69,8 +65,6 @@ class Statements(Expressions):
         self._steps = MOST_STEPS
         self._is_generic = False  # within a loop or a branch that is run for all cases at once
         self._effects: dict[int, Effects] = {}
-        self._stepwise: set[int] = set()
-        self._overlays: Counter[int] = Counter()
 
     def add(self, term: Scalar) -> None:
         if isinstance(term, Term):
@@ -82,9 +76,11 @@ class Statements(Expressions):
     def shortened(self, value: Value) -> Value:
         return self.opaques.shortened(value, self._seal)
 
-    def _seal(self, term: Scalar) -> None:
+    def _seal(self, term: Scalar, check: Scalar) -> None:
+        if self._is_generic and not s.names_of(term):  # step by step it may come to a number
+            raise Unmodelled(TOO_LONG)
         self.lose(TOO_LONG)
-        self.add(term)
+        self.add(check)
 
     def effects(self, tree: Tree) -> Effects:
         if id(tree) not in self._effects:
@@ -133,8 +129,9 @@ class Statements(Expressions):
         effects, reason = self.effects(tree), str(error)
         new = [str(part.children[0]) for part in tree.children[1:]] if tree.data == "declaration" else []
         names = frozenset().union(*(names_in_value(self.variables.get(name)) for name in effects.reads))
-        if any(True for _ in tree.find_data("target")):
-            names |= self.unknowns
+        functions = self.program.functions if effects.uses_target else []
+        if any(self.effects(part).reads_target for part in (tree, *functions)):
+            names |= {s.EVERY}
         for name in (*new, *(name for name in effects.writes if name in self.variables)):
             self.variables[name] = self.opaques.like(self.variables.get(name, Blank(names, reason)), name, names)
         if isinstance(error, AlwaysFails) or effects.rejects:
@@ -235,13 +232,18 @@ class Statements(Expressions):
         """A block or a short loop as a list, so that a return inside it can cut off the rest."""
         if statement.data == "block":
             return statement.children
-        if statement.data != "for_range" or self.effects(body := statement.children[-1]).leaves_loop:
+        if statement.data != "for_range" or not is_search(statement.children[-1]):
             return None
-        name, *ends, _ = statement.children
+        name, *ends, body = statement.children
+        effects = self.effects(body)
+        if (
+            effects.leaves_loop
+            or self.effects(statement).uses_target
+            or self.effects(ends[1]).reads & effects.writes.keys()
+        ):
+            return None
         first, last = map(self.number, ends)
         if not (isinstance(first, int) and isinstance(last, int)) or last - first >= SHORT_SEARCH:
-            return None
-        if not self.effects(ends[1]).reads.isdisjoint(self.effects(body).writes):
             return None
         return [step for index in range(first, last + 1) for step in (Binding(str(name), index), body)]
 
@@ -286,109 +288,10 @@ class Statements(Expressions):
         self.increments += [(statement, _guarded(condition, term)) for statement, term in needed(increments)]
         return end, variables
 
-    def _for_range(self, name: str, first: Tree, last: Tree, body: Tree) -> None:
-        ends = self.effects(last).reads.intersection(self.effects(body).writes)
-        if any(holds_integers(self.variable(end)) and not _is_size(last) for end in ends):
-            raise Unmodelled("a loop that moves its own end")  # Stan reads the end afresh each time
-        self._loop(str(name), self.number(first), self.number(last), lambda index: index, body)
-
-    def _for_each(self, name: str, source: Tree, body: Tree) -> None:
-        if not self.effects(source).reads.isdisjoint(self.effects(body).writes):
-            raise Unmodelled("a loop that changes what it runs over")
-        whole = container(self.value(source))
-        whole = whole if whole.array_axes else flattened(whole, "vector")
-        self._loop(str(name), 1, whole.shape[0], lambda index: selected(whole, [index]), body)
-
-    def _loop(self, name: str, first: Scalar, last: Scalar, item: Callable[[Scalar], Value], body: Tree) -> None:
-        if not (isinstance(first, int) and isinstance(last, int)):
-            return self._all_at_once(name, first, last, item, body)
-        if first < last and id(body) not in self._stepwise:
-            try:
-                return self._all_at_once(name, first, last, item, body)
-            except Unmodelled:
-                if self._is_generic and last - first > LONG_LOOP:
-                    raise
-                self._stepwise.update([] if self._is_generic else [id(body)])
-        try:
-            for index in range(first, last + 1):
-                self.variables[name] = item(index)
-                if not self._iterate(body):
-                    break
-        finally:
-            self.variables.pop(name, None)
-        return None
-
-    def _iterate(self, body: Tree) -> bool:
-        try:
-            self.run(body)
-        except Jump as jump:
-            if jump.kind not in ("break", "continue"):
-                raise
-            return jump.kind == "continue"
-        return True
-
-    def _while_loop(self, condition: Tree, body: Tree) -> None:
-        while holds := self.number(condition):
-            if isinstance(holds, Term):
-                raise Unmodelled("a while loop whose condition has no value")
-            if not self._iterate(body):
-                break
-
-    def _all_at_once(self, name: str, first: Scalar, last: Scalar, item: Callable[[Scalar], Value], body: Tree) -> None:
-        effects = self.effects(body)
-        if effects.jumps or (s.names_of(first) | s.names_of(last)) & self.unknowns:
-            raise Unmodelled("a loop whose length has no value")
-        tracks = self._tracks(name, body)
-        unread = [written for written in tracks if not self.program.is_named_after(written, body)]
-        loop = Loop(first, last, self.variables, tracks, unread)
-        with self._generic() as increments:
-            self.variables |= {**loop.start(), name: item(loop.index)}
-            try:
-                self.run(body)
-            except Jump:
-                raise Unmodelled("a loop that always rejects") from None
-            increments = needed(increments)
-            values, terms = loop.finish(self.variables, [term for _, term in increments])
-        if any(_depth(value) > _depth(self.variables[written]) > 2 for written, value in values.items()):
-            self._overlays[id(body)] += 1
-            if self._overlays[id(body)] > FEW_RUNS and isinstance(last, int) and not self._is_generic:
-                raise Unmodelled("a loop that fills an array bit by bit")
-        self.variables |= {written: self.shortened(value) for written, value in values.items()}
-        sums = (s.reduction("sum", loop.index, first, last, term, LOOP) for term in terms)
-        self.increments += [(statement, term) for (statement, _), term in zip(increments, sums, strict=True)]
-
-    def _tracks(self, name: str, body: Tree) -> dict[str, Track | None]:
-        """For each variable that the body writes, the first axis on which its first assignment follows the index."""
-        lefts = {written: left for written, left in self.effects(body).writes.items() if written in self.variables}
-
-        def is_ready(tree: Tree) -> bool:
-            reads = self.effects(tree).reads
-            return reads <= self.variables.keys() and reads.isdisjoint(lefts)
-
-        def track(left: Tree) -> Track | None:
-            indices = [index for step in steps_of(left)[1] if isinstance(step, Tree) for index in step.children]
-            plain = [(axis, one) for axis, one in enumerate(indices) if one.data in ("name", "sum") and is_ready(one)]
-            return next(filter(None, (Track.of(axis, self.value(one), probe) for axis, one in plain)), None)
-
-        with self._generic():
-            self.variables[name] = probe = s.placeholder()
-            for statement in body.children if lefts and body.data == "block" else ():
-                if (declares_integer(statement) or statement.data == "assignment") and is_ready(statement):
-                    self.run(statement)
-            return {written: track(left) for written, left in lefts.items()}
-
 
 def needed(increments: list[tuple[Tree, Scalar]]) -> list[tuple[Tree, Scalar]]:
     needless = needless_checks([term for _, term in increments])
     return [(statement, term) for statement, term in increments if term not in needless]
-
-
-def _is_size(tree: Tree) -> bool:
-    return tree.data == "call" and tree.children[0] in ("size", "num_elements")
-
-
-def _depth(value: Value) -> int:
-    return value.formula.depth if isinstance(value, Container) else 0
 
 
 def _guarded(condition: Scalar, term: Any) -> Scalar:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import sympy as sp
@@ -11,8 +12,6 @@ from ...maths.functions import (
     BetaCdf,
     CholeskyEntry,
     Det,
-    Flow,
-    Fold,
     GammaCdf,
     GammaTail,
     Grid,
@@ -24,12 +23,13 @@ from ...maths.functions import (
     Phi,
     complement,
 )
-from ...maths.terms import Plate, Range, apart, fresh_name, index, names_in
+from ...maths.terms import Plate, Range, fresh_name, index
 from ...model.distributions import DISTRIBUTIONS
 from ...model.quantities import Quantity, Variable
 from .. import limits
 from . import scalars as s
-from .scalars import AlwaysFails, Scalar, Term, Unmodelled
+from .failures import AlwaysFails, Unmodelled
+from .scalars import Scalar, Term
 
 TRIGONOMETRIC = ("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh")
 
@@ -77,6 +77,7 @@ _DEFINED: dict[str, Callable[..., list[sp.Basic]]] = {
     "inc_beta": lambda a, b, x: [a > 0, b > 0, x >= 0, x <= 1],
     "cholesky": lambda matrix, i, j: [LeastEigenvalue(matrix) > 0],
 }
+TOLERANCE = Fraction(1, 10**8)  # of Stan's checks that two numbers are equal
 PERHAPS_DROPPED = "perhaps dropped"  # the label of a computed law that may also be added to the log density
 _RELATIONS = {"lt": sp.Lt, "le": sp.Le, "eq": sp.Eq}
 LOGARITHMS = frozenset({"log", "lgamma", "law", "lcdf", "lccdf", "lccdfs", "require", "computed"})
@@ -104,7 +105,6 @@ class Writer:
         self.inside: Plate = ()
         self._guards: tuple[sp.Basic, ...] = ()
         self._states: tuple[str, ...] = ()
-        self._folds: dict[tuple, tuple[tuple[sp.Tuple, ...], list[Need]]] = {}
 
     def need(self, *conditions: sp.Basic, is_certain: bool = True) -> None:
         for condition in conditions:
@@ -169,7 +169,10 @@ class Writer:
             return self.exponential(args[0]) * self.exponential(args[1]) ** (1 if op == "add" else -1)
         if op in ("mul", "div"):
             inner, weight = args if _holds_logarithm(args[0]) else args[::-1]
-            return limits.power(self.exponential(inner), self.term(weight) ** (1 if op == "mul" else -1))
+            base, exponent = self.exponential(inner), self.term(weight)
+            if base.has(sp.Max, sp.Piecewise) and not s.names_of(weight) and not self.holds(sp.Ne(exponent, 0)):
+                self.need(sp.Or(sp.Ne(exponent, 0), base > 0), is_certain=False)  # 0 log(0) is NaN, but in lmultiply
+            return limits.power(base, exponent ** (1 if op == "mul" else -1))
         if op == "sum":
             return self._reduction(sp.Product, value, self.exponential)
         if op == "choose":
@@ -242,20 +245,8 @@ class Writer:
     def _unmodelled(self, term: Term) -> sp.Expr:
         raise Unmodelled(term.label)
 
-    def _pick(self, _: Term, fold: Term, *positions: Scalar) -> sp.Expr:
-        if fold.op == "flow":
-            return self._solution(fold, *fold.args, position=positions[0])
-        if fold.op != "fold":
-            raise Unmodelled("an entry of an array that was filled one by one")
-        if (key := (fold, self._guards, self.inside)) not in self._folds:
-            count = len(self.needs)
-            self._folds[key] = self._recurrence(fold, *fold.args), self.needs[count:]
-        (parts, needs), position = self._folds[key], self.term(positions[0])
-        self.needs += needs
-        last = len(fold.label) - 1
-        return sp.Piecewise(
-            *((Fold(*parts, sp.Integer(k)), k == last or sp.Eq(position, k + 1)) for k in range(last + 1))
-        )
+    def _pick(self, _: Term, array: Term, *positions: Scalar) -> sp.Expr:
+        raise Unmodelled("an entry of an array that was filled one by one")
 
     def _opaque(self, term: Term, *args: Scalar) -> sp.Expr:
         label, lower, upper = term.label
@@ -306,44 +297,6 @@ class Writer:
             return Grid(self.term(args[-1]), *self.inside[len(self.inside) - axis :])
         with self._ranging(term.bound[axis], 1, args[axis]):
             return self._grid(term, *args, axis=axis + 1)
-
-    @contextmanager
-    def _with_states(self, term: Term) -> Iterator[sp.Tuple]:
-        outer, states = self._states, term.bound[-len(term.label) :]
-        taken = {*"ijk", *self.quantities, *(limit.symbol.name for limit in self.inside)}
-        for state, name in zip(states, term.label, strict=True):
-            self._states += (fresh_name(name, {*taken, *self._states}),)
-            self.symbols[state] = sp.Symbol(self._states[-1], real=True)
-        yield sp.Tuple(*map(self.term, states))
-        self._states = outer
-
-    def _solution(self, term: Term, duration: Scalar, *bodies: Scalar, position: Scalar) -> sp.Expr:
-        count = len(term.label)
-        starts, needs = sp.Tuple(*map(self.term, bodies[:count])), len(self.needs)
-        with self._with_states(term) as states:
-            rates = sp.Tuple(*map(self.term, bodies[count:]))
-        del self.needs[needs:]  # the solver is assumed to return a value
-        return Flow(states, starts, rates, self.term(duration), self.term(position) - 1)
-
-    def _recurrence(self, term: Term, first: Scalar, last: Scalar, *bodies: Scalar) -> tuple[sp.Tuple, ...]:
-        """The arguments that the Folds of all its states share."""
-        count = len(term.label)
-        starts, first_need = sp.Tuple(*map(self.term, bodies[:count])), len(self.needs)
-        with self._with_states(term) as states, self._ranging(term.bound[0], first, last) as limit:
-            steps = sp.Tuple(*map(self.term, bodies[count:]))
-        fold = Fold(states, starts, steps, sp.Tuple(*limit), sp.S.Zero)
-        self.needs[first_need:] = [self._at_each_step(need, fold) for need in self.needs[first_need:]]
-        return fold.args[:4]
-
-    def _at_each_step(self, need: Need, fold: Fold) -> Need:
-        """With the values that the states have before the step."""
-        step = fold.args[3][0]
-        states, starts, steps, (own, first, _), _ = apart(
-            fold, [step.name], [*self.quantities, *names_in(sp.Tuple(need.condition, *need.plate))]
-        ).args
-        earlier = (states, starts, steps, sp.Tuple(own, first, step - 1))
-        values = {state: Fold(*earlier, sp.Integer(number)) for number, state in enumerate(states)}
-        return need._replace(condition=need.condition.xreplace(values))
 
 
 def from_one(symbol: sp.Symbol, first: sp.Expr, last: sp.Expr) -> tuple[Range, sp.Expr]:

@@ -25,6 +25,8 @@ def test_the_grammar_has_no_conflicts():
         ("y ~ normal(a[0], 1);", {}, "Position 0"),
         ("y ~ normal(append_row(a, 1), 1);", {}, "do not match"),
         ("g ~ bernoulli_logit(a);", {}, "whatever the parameters"),
+        ("target += sqrt(-2);", {}, "whatever the parameters"),
+        ("g ~ categorical_logit(a);", {"g": [1, 3]}, "Position 3 is outside the classes"),
         ("", {"y": [1, -1]}, "bounds of y"),
         ("", {"y": [1]}, "declared with sizes"),
         ("", {"g": [1, 1.5]}, "declared as int"),

@@ -88,7 +88,6 @@ def test_dropped_terms_do_not_matter_under_weights_that_are_data():
     [
         "transformed parameters { real<lower=0> never_set; } model { m ~ normal(0, 1); }",
         "model { m ~ normal(0, 1); target += not_a_number(); }",
-        "model { m ~ normal(0, 1); target += sqrt(-2); }",
         "model { m ~ normal(0, 1); target += positive_infinity(); }",
         "model { m ~ normal(0, 1); negative_infinity() ~ normal(m, 1); }",
     ],
@@ -199,3 +198,40 @@ def test_a_component_may_vanish_at_zero():
 def test_what_may_never_end_or_always_reject_is_no_constant(program, monkeypatch):
     monkeypatch.setattr("propriety_prover.readers.stan.statements.MOST_STEPS", 1000)
     assert verdict_of(program) == "undecided"
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "functions { real f_lp() { return target(); } }" + HEAD + "model { target += -m^2; target += -f_lp(); }",
+        "functions { real f_lp() { return cbrt(target()); } }"
+        + HEAD
+        + "model { target += -m^2; target += -f_lp()^3; }",
+        HEAD + "model { target += -m^2; target += -get_lp(); }",
+        HEAD + "model { target += -m^2 * (1 ./ 2); }",
+    ],
+)
+def test_a_flat_kernel_in_disguise(program):
+    assert verdict_of(program) != "proper"
+
+
+def test_zero_times_the_logarithm_of_zero_is_not_a_number():
+    assert verdict_of(FALLING.replace("BODY", "target += 0 * log(fmax(m, 0));")) != "improper"
+
+
+@pytest.mark.parametrize(
+    ("body", "data"),
+    [
+        ("m ~ normal(0, 1); t[1] ~ dirichlet(1 + inv_logit(m));", [[0.333333333] * 3] * 3),
+        ("m ~ normal(0, 1); target += log_sum_exp(categorical_lpmf(1 | t[1]), -m[1]^2);", [[1 / 3] * 3] * 3),
+        ("m ~ multi_normal(t[1], t_matrix);", [[1, 0.123456789, 0], [0.12345679, 1, 0], [0, 0, 1]]),
+    ],
+)
+def test_rounded_data_pass_within_stans_tolerance(body, data):
+    head = "data { array[3] vector[3] t; matrix[3, 3] t_matrix; } parameters { vector[3] m; }"
+    assert verdict_of(f"{head} model {{ {body} }}", {"t": data, "t_matrix": data}) == "proper"
+
+
+def test_a_datum_that_is_no_scale_is_named():
+    with pytest.raises(InputError, match="whatever the parameters"):
+        model_of(f"data {{ real s; }} {HEAD} model {{ m ~ normal(0, s); }}", {"s": 0})

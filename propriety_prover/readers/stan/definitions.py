@@ -1,0 +1,42 @@
+"""The variables of a program as definitions, so that a proof can use their names. No verdict rests on them."""
+
+from collections.abc import Mapping
+
+import sympy as sp
+
+from ...maths.terms import Plate, fresh_index, span
+from ...model.model import Definition
+from ...model.quantities import Quantity
+from ...model.source import InputError, Place
+from . import scalars as s
+from .containers import Container, Value, at, shape_of
+from .failures import Unmodelled
+from .scalars import Term
+from .writer import Writer
+
+MOST_SIZE = 100
+
+
+def definition(name: str, value: Value, place: Place, quantities: Mapping[str, Quantity]) -> Definition | None:
+    """If the value is one short formula in the quantities."""
+    if name in quantities or not isinstance(value, Term | Container) or getattr(value, "journal", None):
+        return None
+    axes = [s.placeholder() for _ in shape_of(value)]
+    body = at(value, *axes)
+    if not isinstance(body, Term) or body.op == "entry" or body.size > MOST_SIZE or s.HIDDEN in body.names:
+        return None
+    if any(
+        part.op == "choose" or (part.op == "entry" and part.label.name not in quantities) for part in s.parts_of(body)
+    ):
+        return None
+    writer = Writer({}, quantities)
+    plate: Plate = ()
+    try:
+        for axis, size in zip(axes, shape_of(value), strict=True):
+            writer.symbols[axis] = symbol = fresh_index({*quantities, *(limit.symbol.name for limit in plate)})
+            writer.inside = plate = (*plate, span(symbol, writer.term(size)))
+        written = writer.term(body)
+    except (Unmodelled, InputError, TypeError):
+        return None
+    own = sp.Symbol(name, real=True)
+    return Definition(sp.IndexedBase(own)[[limit.symbol for limit in plate]] if plate else own, written, plate, place)

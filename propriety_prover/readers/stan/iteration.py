@@ -1,0 +1,129 @@
+"""Runs the loops of a program: all at once where that can be done, and else step by step."""
+
+from collections import Counter
+from collections.abc import Callable
+
+from lark import Tree
+
+from . import scalars as s
+from .algebra import container, flattened
+from .containers import Container, Value, holds_integers
+from .effects import declares_integer, steps_of
+from .failures import Unmodelled
+from .indexing import selected
+from .loops import Loop, Track
+from .plates import LOOP
+from .program import Program
+from .scalars import Scalar, Term
+from .statements import Jump, Statements, needed
+
+LONG_LOOP = 100  # it is run step by step only on numbers, so the loops around it are too
+FEW_RUNS = 4  # of one loop, each of which lays another branch over an array
+
+
+class Iteration(Statements):
+    def __init__(self, program: Program) -> None:
+        super().__init__(program)
+        self._stepwise: set[int] = set()
+        self._overlays: Counter[int] = Counter()
+
+    def _for_range(self, name: str, first: Tree, last: Tree, body: Tree) -> None:
+        ends = self.effects(last).reads.intersection(self.effects(body).writes)
+        if any(holds_integers(self.variable(end)) and not _is_size(last) for end in ends):
+            raise Unmodelled("a loop that moves its own end")  # Stan reads the end afresh each time
+        self._loop(str(name), self.number(first), self.number(last), lambda index: index, body)
+
+    def _for_each(self, name: str, source: Tree, body: Tree) -> None:
+        if not self.effects(source).reads.isdisjoint(self.effects(body).writes):
+            raise Unmodelled("a loop that changes what it runs over")
+        whole = container(self.value(source))
+        whole = whole if whole.array_axes else flattened(whole, "vector")
+        self._loop(str(name), 1, whole.shape[0], lambda index: selected(whole, [index]), body)
+
+    def _loop(self, name: str, first: Scalar, last: Scalar, item: Callable[[Scalar], Value], body: Tree) -> None:
+        if not (isinstance(first, int) and isinstance(last, int)):
+            return self._all_at_once(name, first, last, item, body)
+        if first < last and id(body) not in self._stepwise:
+            try:
+                return self._all_at_once(name, first, last, item, body)
+            except Unmodelled:
+                if self._is_generic and last - first > LONG_LOOP:
+                    raise
+                self._stepwise.update([] if self._is_generic else [id(body)])
+        try:
+            for index in range(first, last + 1):
+                self.variables[name] = item(index)
+                if not self._iterate(body):
+                    break
+        finally:
+            self.variables.pop(name, None)
+        return None
+
+    def _iterate(self, body: Tree) -> bool:
+        try:
+            self.run(body)
+        except Jump as jump:
+            if jump.kind not in ("break", "continue"):
+                raise
+            return jump.kind == "continue"
+        return True
+
+    def _while_loop(self, condition: Tree, body: Tree) -> None:
+        while holds := self.number(condition):
+            if isinstance(holds, Term):
+                raise Unmodelled("a while loop whose condition has no value")
+            if not self._iterate(body):
+                break
+
+    def _all_at_once(self, name: str, first: Scalar, last: Scalar, item: Callable[[Scalar], Value], body: Tree) -> None:
+        if self.effects(body).jumps or (s.names_of(first) | s.names_of(last)) & self.unknowns:
+            raise Unmodelled("a loop whose length has no value")
+        try:
+            self._once(name, first, last, item, body)
+        except Jump:
+            raise Unmodelled("a loop that always rejects") from None
+
+    def _once(self, name: str, first: Scalar, last: Scalar, item: Callable[[Scalar], Value], body: Tree) -> None:
+        tracks = self._tracks(name, body)
+        unread = [written for written in tracks if not self.program.is_named_after(written, body)]
+        loop = Loop(first, last, self.variables, tracks, unread)
+        with self._generic() as increments:
+            self.variables |= {**loop.start(), name: item(loop.index)}
+            self.run(body)
+            increments = needed(increments)
+            values, terms = loop.finish(self.variables, [term for _, term in increments])
+        if any(_depth(value) > _depth(self.variables[written]) > 2 for written, value in values.items()):
+            self._overlays[id(body)] += 1
+            if self._overlays[id(body)] > FEW_RUNS and isinstance(last, int) and not self._is_generic:
+                raise Unmodelled("a loop that fills an array bit by bit")
+        self.variables |= {written: self.shortened(value) for written, value in values.items()}
+        sums = (s.reduction("sum", loop.index, first, last, term, LOOP) for term in terms)
+        self.increments += [(statement, term) for (statement, _), term in zip(increments, sums, strict=True)]
+
+    def _tracks(self, name: str, body: Tree) -> dict[str, Track | None]:
+        """For each variable that the body writes, the first axis on which its first assignment follows the index."""
+        lefts = {written: left for written, left in self.effects(body).writes.items() if written in self.variables}
+
+        def is_ready(tree: Tree) -> bool:
+            reads = self.effects(tree).reads
+            return reads <= self.variables.keys() and reads.isdisjoint(lefts)
+
+        def track(left: Tree) -> Track | None:
+            indices = [index for step in steps_of(left)[1] if isinstance(step, Tree) for index in step.children]
+            plain = [(axis, one) for axis, one in enumerate(indices) if one.data in ("name", "sum") and is_ready(one)]
+            return next(filter(None, (Track.of(axis, self.value(one), probe) for axis, one in plain)), None)
+
+        with self._generic():
+            self.variables[name] = probe = s.placeholder()
+            for statement in body.children if lefts and body.data == "block" else ():
+                if (declares_integer(statement) or statement.data == "assignment") and is_ready(statement):
+                    self.run(statement)
+            return {written: track(left) for written, left in lefts.items()}
+
+
+def _is_size(tree: Tree) -> bool:
+    return tree.data == "call" and tree.children[0] in ("size", "num_elements")
+
+
+def _depth(value: Value) -> int:
+    return value.formula.depth if isinstance(value, Container) else 0

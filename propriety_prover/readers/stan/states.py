@@ -1,0 +1,70 @@
+"""Recurrences and differential equations as sympy's terms."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import sympy as sp
+
+from ...maths.functions import (
+    Flow,
+    Fold,
+)
+from ...maths.terms import apart, fresh_name, names_in
+from .scalars import Scalar, Term
+from .writer import Need, Writer
+
+
+class StateWriter(Writer):
+    def __init__(self) -> None:
+        super().__init__({})
+        self._folds: dict[tuple, tuple[tuple[sp.Tuple, ...], list[Need]]] = {}
+
+    def _pick(self, term: Term, array: Term, *positions: Scalar) -> sp.Expr:
+        if array.op == "flow":
+            return self._solution(array, *array.args, position=positions[0])
+        if array.op != "fold":
+            return super()._pick(term, array, *positions)
+        if (key := (array, self._guards, self.inside)) not in self._folds:
+            count = len(self.needs)
+            self._folds[key] = self._recurrence(array, *array.args), self.needs[count:]
+        (shared, needs), position = self._folds[key], self.term(positions[0])
+        self.needs += needs
+        *others, last = (Fold(*shared, sp.Integer(k)) for k in range(len(array.label)))
+        return sp.Piecewise(*((fold, sp.Eq(position, k + 1)) for k, fold in enumerate(others)), (last, True))
+
+    @contextmanager
+    def _with_states(self, term: Term) -> Iterator[sp.Tuple]:
+        outer, states = self._states, term.bound[-len(term.label) :]
+        taken = {*"ijk", *self.quantities, *(limit.symbol.name for limit in self.inside)}
+        for state, name in zip(states, term.label, strict=True):
+            self._states += (fresh_name(name, {*taken, *self._states}),)
+            self.symbols[state] = sp.Symbol(self._states[-1], real=True)
+        yield sp.Tuple(*map(self.term, states))
+        self._states = outer
+
+    def _solution(self, term: Term, duration: Scalar, *bodies: Scalar, position: Scalar) -> sp.Expr:
+        count = len(term.label)
+        starts, needs = sp.Tuple(*map(self.term, bodies[:count])), len(self.needs)
+        with self._with_states(term) as states:
+            rates = sp.Tuple(*map(self.term, bodies[count:]))
+        del self.needs[needs:]  # the solver is assumed to return a value
+        return Flow(states, starts, rates, self.term(duration), self.term(position) - 1)
+
+    def _recurrence(self, term: Term, first: Scalar, last: Scalar, *bodies: Scalar) -> tuple[sp.Tuple, ...]:
+        """The arguments that the Folds of all its states share."""
+        count = len(term.label)
+        starts, first_need = sp.Tuple(*map(self.term, bodies[:count])), len(self.needs)
+        with self._with_states(term) as states, self._ranging(term.bound[0], first, last) as limit:
+            steps = sp.Tuple(*map(self.term, bodies[count:]))
+        fold = Fold(states, starts, steps, sp.Tuple(*limit), sp.S.Zero)
+        self.needs[first_need:] = [self._at_each_step(need, fold) for need in self.needs[first_need:]]
+        return fold.args[:4]
+
+    def _at_each_step(self, need: Need, fold: Fold) -> Need:
+        """With the values that the states have before the step."""
+        step = fold.args[3][0]
+        taken = [*self.quantities, *names_in(sp.Tuple(need.condition, *need.plate))]
+        states, starts, steps, (own, first, _), _ = apart(fold, [step.name], taken).args
+        earlier = (states, starts, steps, sp.Tuple(own, first, step - 1))
+        values = {state: Fold(*earlier, sp.Integer(number)) for number, state in enumerate(states)}
+        return need._replace(condition=need.condition.xreplace(values))
