@@ -6,16 +6,17 @@ too. A cell on which nothing is proved is halved. The cells are open, so the ans
 
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import product
 from typing import NamedTuple
 
 import sympy as sp
 
-from ..maths.intervals import OPEN_UNIT, Interval, enclose
+from ..maths.intervals import End, Interval, enclose
 from .model import Model
 from .quantities import Domain
 
 MOST_UNKNOWNS = 3
-MOST_CELLS = 800
+MOST_CELLS = 400
 NARROWEST = Fraction(1, 2**16)
 
 Cell = dict[sp.Basic, Interval]
@@ -37,7 +38,9 @@ def stay_apart(model: Model, gaps: Sequence[Gap]) -> bool:
     coordinates = [sp.Dummy(variable.name, positive=True) for variable in variables]
     images = {v.symbol: _onto(v.domain, t) for v, t in zip(variables, coordinates, strict=True)}
     moved = [Gap(*(_quotients_cleared(part.xreplace(images)) for part in gap)) for gap in gaps]
-    waiting = [dict.fromkeys(coordinates, OPEN_UNIT)]
+    # Failure is likeliest in a corner, so the corners are looked at first too.
+    corners = product([_open(0, NARROWEST), _open(1 - NARROWEST, 1)], repeat=len(coordinates))
+    waiting = [dict.fromkeys(coordinates, _open(0, 1)), *(dict(zip(coordinates, c, strict=True)) for c in corners)]
     for _ in range(MOST_CELLS):
         cell = waiting.pop()
         if (found := _wide_gap(moved, cell)) is not None:
@@ -84,10 +87,12 @@ def _wide_gap(gaps: Sequence[Gap], cell: Cell) -> Gap | None:
 def _halves(cell: Cell) -> list[Cell]:
     """Across its longest side; none if it is already narrow."""
     widths = {t: side.upper - side.lower for t, side in cell.items()}
-    if max(widths.values(), default=0) < NARROWEST:
+    if max(widths.values(), default=0) <= NARROWEST:
         return []
     t = max(widths, key=widths.__getitem__)
-    lower, middle, upper = cell[t].lower, cell[t].lower + widths[t] / 2, cell[t].upper
-    return [
-        cell | {t: Interval(*ends, open_below=True, open_above=True)} for ends in ((lower, middle), (middle, upper))
-    ]
+    middle = cell[t].lower + widths[t] / 2
+    return [cell | {t: _open(cell[t].lower, middle)}, cell | {t: _open(middle, cell[t].upper)}]
+
+
+def _open(lower: End, upper: End) -> Interval:
+    return Interval(Fraction(lower), Fraction(upper), open_below=True, open_above=True)

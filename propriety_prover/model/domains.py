@@ -19,7 +19,9 @@ from .factors import Factor
 from .facts import Facts
 from .model import Model
 from .quantities import Domain
+from .residuals import nonzero_almost_everywhere
 from .source import InputError, Place
+from .zeros import is_rarely_zero
 
 POINTS = 24  # at which a counterexample is sought
 ROWS = 24  # likewise
@@ -47,16 +49,15 @@ def power_conditions(model: Model, plate: Plate, base: sp.Expr, exponent: sp.Exp
     if not is_whole:
         used = tuple(limit for limit in plate if exponent.has(limit.symbol))
         return [base >= 0 if Facts.of(model, used).is_positive(exponent) else base > 0]
-    return [sp.Ne(part, 0) | (exponent >= 0) for part in sp.Mul.make_args(base) if may_stay_zero(model, part)]
+    return [sp.Ne(part, 0) | (exponent >= 0) for part in sp.Mul.make_args(base) if _may_stay_zero(model, plate, part)]
 
 
-def may_stay_zero(model: Model, term: sp.Expr) -> bool:
-    """On a set of positive measure, which a smooth function of continuous unknowns does not."""
-    unknowns = model.unknowns_in(term)
-    if not unknowns:
+def _may_stay_zero(model: Model, plate: Plate, term: sp.Expr) -> bool:
+    """On a set of positive measure. Symbolic data and constants are taken to divide by no 0."""
+    if not model.unknowns_in(term):
         return not mentions(term, model.symbolic)
-    is_counted = any(model.unknowns[name].domain.integer for name in unknowns)
-    return is_counted or term.has(sp.Max, sp.Min, sp.Piecewise, sp.floor, sp.ceiling)
+    facts = Facts.of(model, plate)
+    return not (nonzero_almost_everywhere(facts, term) or is_rarely_zero(facts, term))
 
 
 def _is_whole(model: Model, plate: Plate, term: sp.Expr) -> bool:

@@ -141,7 +141,7 @@ def test_an_open_end_is_named():
 @pytest.mark.parametrize("unit", ["1e-20", "1", "1e20"])
 def test_a_level_end_is_found_in_any_units(unit):
     text = f"{VALUES}y ~ Normal(m, var = {unit}^2 + s^2)\nm ~ Cauchy(0, 1)\ns ~ LogFlat"
-    assert [found["pivot"]["end"] for found in slice.witnesses(model_of(text))][0] == "0"
+    assert next(slice.witnesses(model_of(text)))["pivot"]["end"] == "0"
 
 
 def test_ends_where_the_mass_plainly_falls_are_not_expanded():

@@ -128,26 +128,34 @@ def test_a_side_outside_the_support_adds_nothing():
     assert verdict_of(text) == "proper"
 
 
+def substitution(rate):
+    """A number is the rate of an exponential."""
+    return {"variable": "x", "function": rate if rate in ("inv_logit", "log") else "exp", "rate": rate}
+
+
 @pytest.mark.parametrize(
     ("kernel", "prior", "rate"),
     [
-        ("inv_logit(x)^v * (1 - inv_logit(x))^3", "Flat", None),
-        ("inv_logit(2*x) * exp(-v*x^2)", "Flat", None),
+        ("inv_logit(x)^v * (1 - inv_logit(x))^3", "Flat", "inv_logit"),
+        ("inv_logit(2*x) * exp(-v*x^2)", "Flat", "inv_logit"),
         ("exp(x - v*exp(x/2))", "Flat(-1, 3)", "1/2"),
         ("exp(-v*x)", "Flat(0, inf)", "3"),
+        ("exp(-v*log(2*x/(1 + v))^2)", "LogFlat", "log"),
     ],
 )
 def test_a_substitution_keeps_the_integral(kernel, prior, rate):
     goal = model_of(f"likelihood {kernel}\nx ~ {prior}\nv ~ LogFlat")
-    (after,) = checker("domain.substitute")(goal, {"variable": "x", "rate": rate}).subgoals
+    (after,) = checker("domain.substitute")(goal, substitution(rate)).subgoals
     assert integral_at(after, 2) == pytest.approx(integral_at(goal, 2))
 
 
-@pytest.mark.parametrize(("declaration", "rate"), [("x > 0", None), ("x", "0"), ("x", "-1"), ("x: int", "1")])
+@pytest.mark.parametrize(
+    ("declaration", "rate"), [("x > 0", "inv_logit"), ("x", "log"), ("x", "0"), ("x", "-1"), ("x: int", "1")]
+)
 def test_no_substitution_that_is_not_onto_and_increasing(declaration, rate):
     goal = model_of(f"param {declaration}\np(x) propto 1/(1 + x^2)")
     with pytest.raises(Declined):
-        checker("domain.substitute")(goal, {"variable": "x", "rate": rate})
+        checker("domain.substitute")(goal, substitution(rate))
 
 
 def kept(kernel):

@@ -100,6 +100,8 @@ class Expansion(Expander):
                 return stable.of_matrix(self, term)
             case Fold():
                 return stable.of_recurrence(self, term)
+            case sp.besseli() if first == 0:
+                return self.exp(self.log_of(term))
             case sp.atan():
                 return special.arctangent(self, self.of(first))
             case sp.sin() | sp.cos():
@@ -208,6 +210,8 @@ class Expansion(Expander):
                 return special.log_gamma(self, self.of(first))
             case Phi():
                 return special.log_normal_cdf(self, self.of(first))
+            case sp.besseli() if first == 0:
+                return special.log_bessel(self, self.of(term.args[1]))
             case GammaCdf() | GammaTail() | BetaCdf():
                 return incomplete.log_of(self, term)
             case sp.Max() | sp.Min():

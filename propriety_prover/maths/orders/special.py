@@ -4,6 +4,7 @@ At a finite limit each is its Taylor series. Elsewhere, with remainders of the o
 
     log gamma(z) = (z - 1/2) log z - z + log(2 pi)/2 + sum B_2k / (2k (2k - 1) z^(2k - 1))     as z -> oo,
     Phi(-z)      = exp(-z^2/2) / (z sqrt(2 pi)) * sum (-1)^k (2k - 1)!! / z^2k,
+    I_0(z)       = exp(z) / sqrt(2 pi z) * sum ((2k - 1)!!)^2 / (k! (8z)^k),
     T_df(-z)     = c df^((df + 1)/2) z^-df * sum choose(-(df + 1)/2, k) df^k / ((df + 2k) z^2k),
 
 where c is the constant of Student's density. Stirling's series may be differentiated, which gives the polygammas.
@@ -129,6 +130,18 @@ def student_cdf(ring: Arithmetic, df: Series, z: Series) -> Series:
         return taylor(ring, z, lambda at: StudentCdf(freedom, at), constant * (1 + _Z**2 / freedom) ** -half)
     tail = ring.power_series(lambda k: choose(-half, k) * freedom**k / (freedom + 2 * k), ring.power(z, sp.Integer(-2)))
     return ring.multiply(ring.power(z.scaled(-1), -freedom), tail).scaled(constant * freedom**half)
+
+
+def log_bessel(ring: Arithmetic, z: Series) -> Series:
+    """log I_0(z), which is even."""
+    centre = limit(ring, z)
+    if centre is -sp.oo:
+        return log_bessel(ring, z.scaled(-1))
+    if centre is not sp.oo:
+        return taylor(ring, z, lambda at: sp.log(sp.besseli(0, at)))
+    inverse = ring.power(z.scaled(8), sp.S.NegativeOne)
+    tail = ring.power_series(lambda k: sp.factorial2(2 * k - 1) ** 2 / sp.factorial(k), inverse)
+    return ring.add(z, ring.log(z.scaled(2 * sp.pi)).scaled(-sp.S.Half), ring.log(tail))
 
 
 def arctangent(ring: Arithmetic, z: Series) -> Series:

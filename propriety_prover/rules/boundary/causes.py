@@ -1,9 +1,13 @@
-"""Orders of growth in the user's names, for causes."""
+"""Where a kernel diverges, in the user's names. Nothing here bears on a verdict."""
 
 import sympy as sp
 
-from ...maths.orders import Order
-from ...proof.inference import L
+from ...maths.orders import NoExpansion, Oracle, Order
+from ...maths.orders.order import deepening
+from ...maths.orders.special import limit as limit_of
+from ...proof.inference import Cause, L
+from .mass import Mass
+from .paths import Follower, Path
 
 MOST_LETTERS = 60  # of a formula in a sentence
 
@@ -34,3 +38,40 @@ def behaviour(name: str, point: sp.Expr, side: int, order: Order) -> str:
     if len(formula) > MOST_LETTERS or order.is_rough:
         return f"{opening} is too large to be integrable."
     return f"{opening} is of order {formula}, which is not integrable there."
+
+
+def tending(path: Path) -> str:
+    following = "".join(f", with {follower.variable.name} following" for follower in path.followers)
+    return f"as {plain(path.pivot.entry)} -> {place_name(path.pivot.end)}{following}"
+
+
+def cause_of(path: Path, mass: Mass, proviso: sp.Basic, condition: sp.Basic) -> Cause:
+    pivot, followers = path.pivot, path.followers
+    name = plain(pivot.entry)
+    if not followers:
+        detail = behaviour(name, pivot.end, pivot.side, mass.kernel)
+        wherever = "" if proviso is sp.true else f" That holds wherever {plain(proviso)}."
+        return Cause((name,), place_name(pivot.end), detail + wherever, condition)
+    moves = [f"{f.variable.name} = {plain(_outline(f))}" for f in followers]
+    route = ", ".join([f"{name} = {plain(pivot.value)}", *moves])
+    order = plain(mass.order.at(L))
+    detail = f"Along {route}, with u fixed, the mass per unit of log L is of order {order} as L -> inf, so it diverges."
+    limits = {name: place_name(pivot.end)} | {follower.variable.name: _destination(follower) for follower in followers}
+    limit = ", ".join(f"{moving} -> {place}" for moving, place in limits.items())
+    if len(set(limits.values())) == 1 and pivot.end in (0, sp.oo, -sp.oo):
+        limit = place_name(pivot.end)
+    return Cause(tuple(variable.name for variable in path.moving), limit, detail, condition)
+
+
+def _outline(follower: Follower) -> sp.Expr:
+    """With c for the entry of its table, and u for that of its coordinate."""
+    entries = dict.fromkeys(follower.shift.atoms(sp.Indexed), sp.Symbol("c", real=True))
+    origin = follower.shift.xreplace(entries) + (follower.anchor if follower.is_anchored else 0)
+    return origin + follower.scale * sp.Symbol("u", positive=True)
+
+
+def _destination(follower: Follower) -> str:
+    try:
+        return place_name(deepening(L, Oracle(), lambda ring: limit_of(ring, ring.of(_outline(follower)))))
+    except NoExpansion:
+        return "+-inf"

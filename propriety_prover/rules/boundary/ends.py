@@ -10,6 +10,7 @@ An array whose entries meet one row each is a product of such integrals, and the
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from operator import methodcaller
 
 import sympy as sp
 
@@ -26,7 +27,8 @@ from ...proof.inference import Cause, Declined, Inference, L, Rate, Witness, req
 from ..exact.drop import entry_on
 from .causes import behaviour, place_name
 from .interior import Interior
-from .mass import Change, Mass, Outcome, mass_along, outcome_of, rates_of, require_fixed_plates, turning_term
+from .mass import Change, Mass, Outcome, mass_along, outcome_of, require_fixed_plates, turning_term
+from .rates import rates_of
 from .signs import KernelSigns
 from .support import require_positive
 
@@ -54,7 +56,7 @@ class Line:
             uses = entries_of(sp.Tuple(factor.kernel, *factor.support), [variable.name])
             require(uses in ([], [entry_on(factor, variable)]), f"the entries of {variable.name} are not independent")
             renamed = {limit.symbol: index for limit, index in zip(factor.plate, indices, strict=False)}
-            factors.append(replace(factor.map(lambda term: term.xreplace(renamed)), plate=()) if uses else factor)  # noqa: B023
+            factors.append(replace(factor.map(methodcaller("xreplace", renamed)), plate=()) if uses else factor)
         return Line(goal, variable, variable.entry(*indices), tuple(factors))
 
     def between(self, lower: sp.Expr, upper: sp.Expr, facts: Facts) -> Facts:
@@ -66,7 +68,7 @@ class Line:
 
     def is_excluded(self, piece: Facts) -> bool:
         """Whether some condition fails throughout a piece."""
-        return any(fails_on_a_row(piece, factor, claim) for factor in self.factors for claim in factor.support)
+        return any(_fails_on_a_row(piece, factor, claim) for factor in self.factors for claim in factor.support)
 
     def threats(self, piece: Facts, signs: KernelSigns) -> Iterator[tuple[sp.Expr, Facts]]:
         for factor in self.factors:
@@ -74,7 +76,7 @@ class Line:
             yield from Interior(inside, self.x, signs).threats(factor.kernel)
 
 
-def fails_on_a_row(piece: Facts, factor: Factor, claim: sp.Basic) -> bool:
+def _fails_on_a_row(piece: Facts, factor: Factor, claim: sp.Basic) -> bool:
     if not claim.is_Relational or not all(piece.is_positive(limit.size) for limit in factor.plate):
         return False
     inside = piece.over(factor.plate, claim) if factor.plate else piece
@@ -133,9 +135,8 @@ def check(goal: Model, witness: Witness) -> Inference:
     require(all(cut.is_real for cut in cuts), "a cut is not a real number")
     for lower, upper in pairwise(points):
         if not facts.holds(sp.Lt(lower, upper, evaluate=False)):
-            raise Declined(
-                "the cuts are not in order", turns_on=upper - lower if (upper - lower).free_symbols else None
-            )
+            width = upper - lower
+            raise Declined("the cuts are not in order", turns_on=width if width.free_symbols else None)
     require(all(facts.is_positive(limit.size) for limit in plate), f"{variable.name} may have no entries")
     signs = KernelSigns(Facts.of(goal, plate), own=len(plate))
     try:
@@ -229,11 +230,10 @@ def _cause(line: Line, end: End) -> Cause:
     return Cause((name,), place_name(end.point), detail, end.outcome.infinite_if)
 
 
-def _rates(line: Line, end: End) -> Iterator[Rate]:
-    if end.mass is not None and end.obstacle is None and not line.variable.shape:
-        yield from rates_of(
-            end.mass.order, {line.x: approach(end.point, end.side, L)}, KernelSigns(Facts.of(line.goal))
-        )
+def _rates(line: Line, end: End) -> list[Rate]:
+    if end.mass is None or end.obstacle is not None or line.variable.shape:
+        return []
+    return rates_of(end.mass.order, {line.x: approach(end.point, end.side, L)}, KernelSigns(Facts.of(line.goal)))
 
 
 def _shortfall(found: Boundaries) -> str:

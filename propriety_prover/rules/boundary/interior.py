@@ -4,7 +4,7 @@ Sums, products and continuous functions keep that property. A quotient or a loga
 continuous and never 0, or that stays a fixed distance from 0.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import sympy as sp
 
@@ -13,32 +13,23 @@ from ...maths.orders import Oracle
 from ...maths.terms import mentions, name_of, powers
 from ...model.facts import Facts
 
-CONTINUOUS = (
-    sp.Add,
-    sp.Mul,
-    sp.Abs,
-    sp.Max,
-    sp.Min,
-    sp.exp,
-    sp.sin,
-    sp.cos,
-    sp.tanh,
-    sp.sinh,
-    sp.cosh,
-    sp.atan,
-    sp.erf,
-)
+ALGEBRAIC = (sp.Add, sp.Mul, sp.Abs, sp.Max, sp.Min)
+CONTINUOUS = (*ALGEBRAIC, sp.exp, sp.sin, sp.cos, sp.tanh, sp.sinh, sp.cosh, sp.atan, sp.erf)
 STEPS = (sp.floor, sp.ceiling, sp.sign)
 
 
 class Interior:
-    """For the entry `x` of an unknown, on its domain in `facts.model`."""
+    """For the entry `x` of an unknown, jointly with those named in `also`, on their domains in `facts.model`."""
 
-    def __init__(self, facts: Facts, x: sp.Expr, signs: Oracle) -> None:
-        self.facts, self.x, self.signs = facts, x, signs
+    def __init__(self, facts: Facts, x: sp.Expr, signs: Oracle, also: Sequence[str] = ()) -> None:
+        self.facts, self.x, self.signs, self.also = facts, x, signs, also
 
     def moves(self, term: sp.Basic) -> bool:
-        return mentions(term, [name_of(self.x)])
+        return mentions(term, [name_of(self.x), *self.also])
+
+    def is_continuous(self, term: sp.Expr) -> bool:
+        """And every part of it too."""
+        return not any(self._threats(term, is_continuity=True))
 
     def threats(self, kernel: sp.Expr) -> Iterator[tuple[sp.Expr, Facts]]:
         """Subterms at whose zeros, or for want of knowing which, the kernel may be unbounded."""
@@ -47,14 +38,18 @@ class Interior:
 
     def _threats(self, term: sp.Expr, is_continuity: bool) -> Iterator[tuple[sp.Expr, Facts]]:
         """To the term's being bounded, or continuous if that is asked."""
-        if term == self.x or not self.moves(term):
+        is_entry = isinstance(term, sp.Symbol | sp.Indexed) and name_of(term) in self.also
+        if term == self.x or is_entry or not self.moves(term):
             return
         if not is_continuity and self.facts.interval(term).is_bounded:
             return
         if term.is_Pow:
             yield from self._power(term.base, term.exp, is_continuity)
         elif isinstance(term, sp.Sum | sp.Product) and not self.moves(sp.Tuple(*term.limits)):
-            yield from Interior(self.facts.inside(term), self.x, self.signs)._threats(term.function, is_continuity)
+            inside = Interior(self.facts.inside(term), self.x, self.signs, self.also)
+            yield from inside._threats(term.function, is_continuity)
+        elif isinstance(term, sp.besseli) and term.args[0] == 0:
+            yield from self._threats(term.args[1], is_continuity)
         elif isinstance(term, (sp.log, sp.gamma, sp.loggamma, sp.polygamma)):
             yield from self._apart(term.args[-1], {1}, is_continuity)
         elif isinstance(term, Share):

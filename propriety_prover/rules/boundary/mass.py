@@ -1,7 +1,6 @@
 """The order of a kernel along a path in L, and whether its integral against dL/L converges."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,7 +14,7 @@ from ...maths.rows import Rows
 from ...maths.terms import powers, subterms
 from ...model.factors import Factor
 from ...model.model import Model
-from ...proof.inference import L, Rate, require
+from ...proof.inference import L, require
 from .signs import KernelSigns, exact_total
 
 Change = Callable[[sp.Basic], sp.Basic]
@@ -103,15 +102,15 @@ def outcome_of(
     if signs.facts.model.is_constant(first):
         tie = sp.Eq(first, 0)
         return Outcome((first < 0) | (tie & rest.finite_if), (first > 0) | (tie & rest.infinite_if), rest.pending)
+    # A part in the constants decides where the part in the data can only help it.
+    constant = sp.Add(*filter(signs.facts.model.is_constant, sp.Add.make_args(first)))
     finite_if = rest.finite_if if has_sign(first, {-1, 0}) else sp.false
     infinite_if = rest.infinite_if if has_sign(first, {0, 1}) else sp.false
+    if constant.free_symbols and has_sign(first - constant, {-1, 0}):
+        finite_if |= constant < 0
+    if constant.free_symbols and has_sign(first - constant, {0, 1}):
+        infinite_if |= constant > 0
     return Outcome(finite_if, infinite_if, None if sp.true in (finite_if, infinite_if) else first)
-
-
-def rates_of(order: Order, path: Mapping[sp.Basic, sp.Expr], signs: KernelSigns) -> Iterator[Rate]:
-    """The rate, unless it turns on an unknown sign."""
-    with suppress(UnknownSign):
-        yield Rate(path, order.effective_power(signs), order.log_power)
 
 
 def turning_term(failure: NoExpansion, signs: KernelSigns) -> sp.Expr | None:

@@ -7,25 +7,27 @@ given. The weaker grounds are recorded, since the conclusion is then as weak.
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Flag, auto
-from typing import Self
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 import sympy as sp
 
-from ...maths.balls import UNKNOWN, Balls, hull
-from ...maths.functions import Grid, LeastEigenvalue
+from ...maths.balls import UNKNOWN, Balls
+from ...maths.functions import Grid
 from ...maths.orders import Oracle, UnknownSign
 from ...maths.orders.oracle import indices_of
 from ...maths.polynomials import total
-from ...maths.rows import Rows, written_out, written_size
-from ...maths.terms import Plate, mentions, names_in, plate_of, plate_size, subterms
+from ...maths.rows import Rows
+from ...maths.terms import Plate, mentions, plate_size
 from ...model.facts import ANY_SIGN, Facts, is_short
 from ...model.manifolds import is_symmetric
 from ...model.prover import Signs
 from ...model.residuals import nonzero_almost_everywhere
+from .identities import by_algebra, by_means
+from .row_signs import RowSigns
 
-MOST_WRITTEN = 60  # terms of the sums in an identity that is checked by writing them out
-MOST_CLASSES = 8  # of rows on which a term is checked to be identically 0
+FEW_ROWS = 60  # of more, the first is looked at before the rest
 RELATIONS = {-1: sp.Lt, 0: sp.Eq, 1: sp.Gt}
 
 
@@ -33,6 +35,14 @@ class Grounds(Flag):
     EVERYWHERE = 0
     ALMOST_ALL_DATA = auto()
     BOX = auto()
+
+
+class Bound(NamedTuple):
+    """The signs that a term is proved to lie among. If `is_last`, nothing more can be learnt."""
+
+    signs: Signs
+    grounds: Grounds = Grounds.EVERYWHERE
+    is_last: bool = False
 
 
 @dataclass
@@ -57,7 +67,10 @@ class KernelSigns(Oracle):
     own: int = 0
     peaks: dict[sp.Expr, sp.Expr] = field(default_factory=dict)
     _proved: dict[sp.Expr, tuple[Signs, Grounds]] = field(default_factory=dict, init=False)
-    _on_rows: dict[sp.Expr, np.ndarray] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def _on_rows(self) -> RowSigns:
+        return RowSigns(self.facts, self.box)
 
     def afresh(self) -> "KernelSigns":
         """With the same rows in view, and a record of its own."""
@@ -89,8 +102,9 @@ class KernelSigns(Oracle):
 
     def _is_zero_on_first_row(self, term: sp.Expr) -> bool:
         assert self.facts.rows is not None
-        first = self if self.facts.rows.count <= MOST_WRITTEN else replace(self, facts=self.facts.on_rows(np.arange(1)))
-        return not first._row_signs(term).any()
+        is_few = self.facts.rows.count <= FEW_ROWS
+        first = self._on_rows if is_few else RowSigns(self.facts.on_rows(np.arange(1)), self.box)
+        return not first.of(term).any()
 
     def has_sign(self, term: sp.Expr, wanted: Collection[int]) -> bool:
         if term not in self._proved:
@@ -111,99 +125,41 @@ class KernelSigns(Oracle):
                 break
         return best, grounds
 
-    def _sign_bounds(self, term: sp.Expr) -> Iterator[tuple[Signs, Grounds, bool]]:
-        """Proved sets of signs, the cheapest first, each with whether nothing more can be learnt."""
+    def _sign_bounds(self, term: sp.Expr) -> Iterator[Bound]:
+        """The cheapest first."""
         facts, rows = self.facts, self.facts.rows
-        yield facts.interval(term).signs, Grounds.EVERYWHERE, False
+        yield Bound(facts.interval(term).signs)
         if rows is not None and rows.knows(term):
-            yield self._from_rows(term, Grounds.EVERYWHERE)
-        yield (signs := facts.signs(term, effort=0)), Grounds.EVERYWHERE, False
+            yield self._from_rows(term)
+        yield Bound(signs := facts.signs(term, effort=0))
         if len(signs) == 2 and 0 in signs:
             yield from self._without_zero(term)
         if self.box:
-            yield self._boxed.signs(term, effort=0), Grounds.BOX, False
+            yield Bound(self._on_rows.boxed.signs(term, effort=0), Grounds.BOX)
         if rows is not None or not mentions(term, indices_of(facts.plate)):
-            yield self._from_rows(term, Grounds.BOX if mentions(term, self.box) else Grounds.EVERYWHERE)
+            yield self._from_rows(term)
         if is_short(term):
-            yield from self._from_identities(term)
+            yield from map(Bound, by_algebra(facts, term))
+            for found in by_means(facts, term):
+                yield Bound(found.unequal | found.equal)
+                yield from (Bound(found.unequal, bound.grounds) for bound in self._without_zero(found.spread))
         yield from self._without_zero(term)
 
-    @property
-    def _boxed(self) -> Facts:
-        quantities = self.facts.model.quantities
-        keys = {name: quantities[name].base if quantities[name].shape else quantities[name].symbol for name in self.box}
-        return self.facts.within({keys[name]: hull(balls) for name, balls in self.box.items()})
+    def _grounds_on_rows(self, term: sp.Expr) -> Grounds:
+        return Grounds.BOX if mentions(term, self.box) else Grounds.EVERYWHERE
 
-    def _from_rows(self, term: sp.Expr, grounds: Grounds) -> tuple[Signs, Grounds, bool]:
-        signs = frozenset(self._row_signs(term).tolist())
-        return ANY_SIGN if UNKNOWN in signs else signs, grounds, UNKNOWN not in signs
+    def _from_rows(self, term: sp.Expr) -> Bound:
+        signs = frozenset(self._on_rows.of(term).tolist())
+        return Bound(ANY_SIGN) if UNKNOWN in signs else Bound(signs, self._grounds_on_rows(term), is_last=True)
 
-    def _row_signs(self, term: sp.Expr) -> np.ndarray:
-        """One for each row in view, or one in all if the term is the same on every row."""
-        if term not in self._on_rows:
-            self._on_rows[term] = self._fresh_row_signs(term)
-        return self._on_rows[term]
-
-    def _fresh_row_signs(self, term: sp.Expr) -> np.ndarray:
-        rows = self.facts.rows
-        if rows is None or not rows.varies(term):
-            rows = Rows({}, self.facts.model.arrays)
-        if term.is_Mul:
-            parts = np.array(np.broadcast_arrays(*map(self._row_signs, term.args)))
-            return np.where((parts == UNKNOWN).any(0) & parts.all(0), UNKNOWN, parts.prod(0))
-        if len(signs := self.facts.interval(term).signs) == 1:
-            return np.array([*signs])
-        whole = replace(self._boxed, plate=(), rows=Rows({}, rows.arrays), given=())
-        balls = Balls(rows, self.box, whole.interval)
-        if term.is_Pow and (term.exp.is_Integer or np.all(self._row_signs(term.base) == 1)):
-            bases = self._row_signs(term.base)
-            powers = np.where((bases == 0) & (not term.exp.is_positive), UNKNOWN, bases)
-            return np.abs(powers) if term.exp.is_even else powers
-        if isinstance(term, LeastEigenvalue):
-            return np.array([1 if self.is_symmetric(term.args[0]) and balls.is_definite(term.args[0]) else UNKNOWN])
-        found = balls.signs(term)
-        if (is_open := found == UNKNOWN).any():
-            rest = replace(whole, plate=self.facts.plate, rows=rows.take(is_open)) if rows.indices else whole
-            found[is_open] = _close_signs(rest, term)
-        return found
-
-    def _without_zero(self, term: sp.Expr) -> Iterator[tuple[Signs, Grounds, bool]]:
-        if (found := nonzero_almost_everywhere(self.facts, term)) and self._exceeds_zero(found.margin):
-            yield frozenset({-1, 1}), Grounds.ALMOST_ALL_DATA if found.is_generic else Grounds.EVERYWHERE, False
-
-    def _exceeds_zero(self, margin: sp.Expr) -> bool:
-        if not (is_proved := self.facts.is_positive(margin)):
-            self.record.margins.append(margin)
-        return is_proved
-
-    def _from_identities(self, term: sp.Expr) -> Iterator[tuple[Signs, Grounds, bool]]:
-        facts, model = self.facts, self.facts.model
-        yield facts.signs(_opened(term), effort=0), Grounds.EVERYWHERE, False
-        yield facts.signs(term), Grounds.EVERYWHERE, False
-        size = written_size(term)
-        is_rounded = any(model.arrays[name].is_rounded for name in sorted(names_in(term) & model.arrays.keys()))
-        if size.is_Integer and size <= MOST_WRITTEN and not is_rounded:
-            plain = written_out(term, model.arrays)
-            if plain != term and not plain.has(sp.nan, sp.zoo):
-                yield facts.signs(_opened(plain), effort=1), Grounds.EVERYWHERE, False
-        yield from self._from_means(term)
-
-    def _from_means(self, term: sp.Expr) -> Iterator[tuple[Signs, Grounds, bool]]:
-        """The mean of logarithms is below the logarithm of the mean, unless all the values are equal."""
-        sums = subterms(term, lambda node: isinstance(node, sp.Sum) and len(node.limits) == 1)
-        for logs in (node for node in sums if isinstance(node.function, sp.log)):
-            value, (limit,) = logs.function.args[0], plate_of(logs)
-            same = [s for s in sums if _renamed(s, limit.symbol) == sp.Sum(value, limit)]
-            if not same or not self.facts.is_positive(limit.size) or not self.facts.inside(logs).is_positive(value):
-                continue
-            gap, mean = sp.Dummy(positive=True), sp.Dummy(positive=True)
-            images = dict.fromkeys(same, limit.size * mean) | {logs: limit.size * sp.log(mean) - gap}
-            rewritten = _opened(term.xreplace(images))
-            unequal, equal = (self.facts.signs(part) for part in (rewritten, rewritten.xreplace({gap: 0})))
-            yield unequal | equal, Grounds.EVERYWHERE, False
-            spread = sp.Sum((value - sp.Sum(*_renamed(same[0], sp.Dummy(integer=True)).args) / limit.size) ** 2, limit)
-            if (found := nonzero_almost_everywhere(self.facts, spread)) and self._exceeds_zero(found.margin):
-                yield unequal, Grounds.ALMOST_ALL_DATA if found.is_generic else Grounds.EVERYWHERE, False
+    def _without_zero(self, term: sp.Expr) -> Iterator[Bound]:
+        """Off a null set."""
+        if not (found := nonzero_almost_everywhere(self.facts, term)):
+            return
+        if self.facts.is_positive(found.margin):
+            yield Bound(frozenset({-1, 1}), Grounds.ALMOST_ALL_DATA if found.is_generic else Grounds.EVERYWHERE)
+        else:
+            self.record.margins.append(found.margin)
 
     @property
     def has_rows(self) -> bool:
@@ -232,10 +188,10 @@ class KernelSigns(Oracle):
             signs = [sign for sign in RELATIONS if not self.has_sign(term, ANY_SIGN - {sign})]
             narrowed = [replace(facts, given=(*facts.given, _claim(term, sign))) for sign in signs]
         else:
-            on_rows = np.broadcast_to(self._row_signs(term), facts.rows.count)
+            on_rows = np.broadcast_to(self._on_rows.of(term), facts.rows.count)
             signs = sorted(set(on_rows.tolist()))
             narrowed = [facts.on_rows(on_rows == sign) for sign in signs]
-            self.record.grounds |= Grounds.BOX if mentions(term, self.box) else Grounds.EVERYWHERE
+            self.record.grounds |= self._grounds_on_rows(term)
         if UNKNOWN in signs or len(signs) < 2:
             return []
         return [self._class(alike, term, sign) for alike, sign in zip(narrowed, signs, strict=True)]
@@ -285,19 +241,6 @@ class KernelSigns(Oracle):
         return self.peaks[term]
 
 
-def _close_signs(facts: Facts, term: sp.Expr) -> np.ndarray | int:
-    """On rows where the term is too near 0 for intervals."""
-    rows = facts.rows
-    assert rows is not None
-    if rows.knows(term):
-        return UNKNOWN if (exact := rows.signs(term)) is None else exact
-    if len(possible := facts.signs(term, effort=0)) == 1:
-        return min(possible)
-    firsts = rows.classes(term)[0]
-    is_small = len(firsts) <= MOST_CLASSES and not term.has(sp.Sum, sp.Product)
-    return 0 if is_small and all(rows.at(term, int(row)) == 0 for row in firsts) else UNKNOWN
-
-
 def _bases(term: sp.Expr) -> list[sp.Expr]:
     """Those of the positive powers in a product, any of which makes it 0."""
     return [base for base, power in (piece.as_base_exp() for piece in sp.Mul.make_args(term)) if power.is_positive]
@@ -305,21 +248,6 @@ def _bases(term: sp.Expr) -> list[sp.Expr]:
 
 def _claim(term: sp.Expr, sign: int) -> sp.Basic:
     return RELATIONS[sign](term, 0, evaluate=False)
-
-
-def _opened(term: sp.Expr) -> sp.Expr:
-    """Multiplied out, but for the insides of sums."""
-    sums = {node: sp.Dummy(real=True, positive=node.is_positive) for node in _sums(term)}
-    plain = sp.expand(sp.expand_log(term.xreplace(sums), factor=True))
-    return plain.xreplace({dummy: node for node, dummy in sums.items()})
-
-
-def _sums(term: sp.Expr) -> list[sp.Basic]:
-    return subterms(term, lambda node: isinstance(node, sp.Sum))
-
-
-def _renamed(total: sp.Sum, index: sp.Symbol) -> sp.Sum:
-    return total.xreplace({total.variables[0]: index})
 
 
 def exact_total(rows: Rows, term: sp.Expr) -> sp.Expr | None:

@@ -52,7 +52,8 @@ def check(goal: Model, witness: Witness) -> Inference:
     require(minors and not sp.Tuple(*minors).has(sp.nan, sp.zoo), "the design is singular")
     volume = sp.Add(*(_size(goal, minor) for minor in minors))
     is_apart = stay_apart(goal, list(map(Gap, minors)))
-    require(is_apart or volume.count_ops() <= MOST_OPERATIONS, "the determinants are too long to go on with")
+    is_plain = volume.count_ops() <= MOST_OPERATIONS and not volume.has(sp.Max, sp.Min, sp.Piecewise)
+    require(is_apart or is_plain, "the determinants are too long to go on with")
     left = [Factor(kernel) for kernel in (ratio ** len(names), 1 if is_apart else 1 / volume) if kernel != 1]
 
     others = [other for k, other in enumerate(goal.factors) if k != witness["factor"] and other.names & block]

@@ -1,6 +1,7 @@
-"""Takes an increasing function of a scalar x as the variable: u = exp(c x) with c > 0, or u = 1/(1 + exp(-x)).
+"""Takes an increasing function u of a scalar x as the variable: exp(c x) with c > 0, 1/(1 + exp(-x)), or log x.
 
-A logarithm of a scale, or a logit, then shows its conjugate kernel, and an exponential curve becomes a polynomial.
+A logarithm of a scale, or a logit, then shows its conjugate kernel, an exponential curve becomes a polynomial, and an
+amplitude with the prior dx/x becomes a flat location.
 """
 
 from dataclasses import dataclass
@@ -10,19 +11,20 @@ import sympy as sp
 from ...maths.encoding import decode
 from ...maths.functions import InvLogit
 from ...model.model import Model
-from ...model.quantities import REAL, UNIT, Domain, Variable
+from ...model.quantities import POSITIVE, REAL, UNIT, Domain, Variable
 from ...proof.inference import Cause, Inference, Witness, equivalent, require
 from ..exact.change import changed, restated, successor
 
 
 @dataclass(frozen=True)
 class Substitution:
-    """new = meaning, and d old = jacobian d new."""
+    """new = meaning, and d old = jacobian d new. `images` has the old variable, and functions of it, in the new."""
 
     old: Variable
     new: Variable
     meaning: sp.Expr
     jacobian: sp.Expr
+    images: dict[sp.Basic, sp.Expr]
 
     def restate(self, cause: Cause) -> Cause:
         return restated(cause, self.old, self.new, self.meaning)
@@ -31,17 +33,35 @@ class Substitution:
 def check(goal: Model, witness: Witness) -> Inference:
     old = goal.unknowns[witness["variable"]]
     require(old.is_plain and not old.shape, f"{old.name} is not a continuous scalar")
-    x = old.symbol
-    if witness["rate"] is None:
-        require(old.domain == REAL, f"{old.name} does not range over the line")
-        u = (new := successor(goal, old, UNIT)).symbol
-        found = Substitution(old, new, InvLogit(x), 1 / (u * (1 - u)))
-        images = {x: sp.log(u / (1 - u)), InvLogit(x): u, InvLogit(-x): 1 - u}
-    else:
-        rate = decode(witness["rate"], {})
-        require(rate.is_Rational and rate > 0, "the rate is not a positive number")
-        u = (
-            new := successor(goal, old, Domain(sp.exp(rate * old.domain.lower), sp.exp(rate * old.domain.upper)))
-        ).symbol
-        found, images = Substitution(old, new, sp.exp(rate * x), 1 / (rate * u)), {x: sp.log(u) / rate}
-    return equivalent(changed(goal, old, new, images, found.jacobian), restate=found.restate, findings=found)
+    found = _FUNCTIONS[witness["function"]](goal, old, witness)
+    return equivalent(
+        changed(goal, old, found.new, found.images, found.jacobian), restate=found.restate, findings=found
+    )
+
+
+def _exponential(goal: Model, old: Variable, witness: Witness) -> Substitution:
+    rate = decode(witness["rate"], {})
+    require(rate.is_Rational and rate > 0, "the rate is not a positive number")
+    new = successor(goal, old, Domain(sp.exp(rate * old.domain.lower), sp.exp(rate * old.domain.upper)))
+    x, u = old.symbol, new.symbol
+    return Substitution(old, new, sp.exp(rate * x), 1 / (rate * u), {x: sp.log(u) / rate})
+
+
+def _inverse_logit(goal: Model, old: Variable, witness: Witness) -> Substitution:
+    require(old.domain == REAL, f"{old.name} does not range over the line")
+    new = successor(goal, old, UNIT)
+    x, u = old.symbol, new.symbol
+    images = {x: sp.log(u / (1 - u)), InvLogit(x): u, InvLogit(-x): 1 - u}
+    return Substitution(old, new, InvLogit(x), 1 / (u * (1 - u)), images)
+
+
+def _logarithm(goal: Model, old: Variable, witness: Witness) -> Substitution:
+    require(old.domain == POSITIVE, f"{old.name} does not range over (0, inf)")
+    new = successor(goal, old, REAL)
+    x, u = old.symbol, new.symbol
+    logarithms = sp.Tuple(*(factor.kernel for factor in goal.factors_on(old.name))).atoms(sp.log)
+    opened = {term: sp.expand_log(term.xreplace({x: sp.exp(u)})) for term in logarithms if term.has(x)}
+    return Substitution(old, new, sp.log(x), sp.exp(u), {x: sp.exp(u), **opened})
+
+
+_FUNCTIONS = {"exp": _exponential, "inv_logit": _inverse_logit, "log": _logarithm}

@@ -91,8 +91,19 @@ def changed(goal: Model, old: Variable, new: Variable, images: Mapping[sp.Basic,
         # A density of the old variable is none of the new one.
         return moved.with_kernel(moved.kernel) if factor.law and mentions(factor.law.outcome, [old.name]) else moved
 
-    stretch = [Factor(sp.Mul(*(base**exponent for base, exponent in powers(jacobian))))] if jacobian != 1 else []
-    return replace(goal.changed(without=[old.name], variables=[new]), factors=(*map(rewritten, goal.factors), *stretch))
+    after = replace(goal.changed(without=[old.name], variables=[new]), factors=tuple(map(rewritten, goal.factors)))
+    return _times(after, sp.Mul(*(base**exponent for base, exponent in powers(jacobian))))
+
+
+def _times(goal: Model, jacobian: sp.Expr) -> Model:
+    """A factor that it cancels, such as the prior 1/x against d log x, goes."""
+    if jacobian == 1:
+        return goal
+    inverse = Factor(1 / jacobian)
+    for factor in goal.factors:
+        if factor.with_kernel(factor.kernel) == inverse:
+            return goal.changed(dropping=[factor])
+    return goal.changed(factors=[Factor(jacobian)])
 
 
 def common_factor_out(total: sp.Expr) -> sp.Expr:

@@ -1,11 +1,13 @@
 """Rewrites the same integral in the form that the other rules read.
 
-A product over an index becomes a plate. A condition that always holds goes, and one that bounds a single scalar
-becomes part of its domain. A factor that is a positive constant goes. A prior 1/s leaves a joint prior.
+A product over an index becomes a plate, and a case in which the kernel is 0 becomes a condition. A condition that
+always holds goes, and one that bounds a single scalar becomes part of its domain. A factor that is a positive constant
+goes. A prior 1/s leaves a joint prior.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from operator import methodcaller
 
 import numpy as np
 import sympy as sp
@@ -27,8 +29,8 @@ class Tidying:
 
 
 def check(goal: Model, witness: Witness) -> Inference:
-    tidy = replace(goal, factors=tuple(part for factor in goal.factors for part in _opened(goal, factor)))
-    tidy = replace(tidy, factors=tuple(part for factor in tidy.factors for part in _peeled(goal, factor)))
+    factors = [_with_cases_as_conditions(goal, part) for factor in goal.factors for part in _opened(goal, factor)]
+    tidy = replace(goal, factors=tuple(part for factor in factors for part in _peeled(goal, factor)))
     tidy = _with_bounds(_without_idle_conditions(tidy))
     narrowed = tuple(variable for variable in tidy.variables if variable not in goal.variables)
     if narrowed:
@@ -36,6 +38,17 @@ def check(goal: Model, witness: Witness) -> Inference:
     tidy = replace(tidy, factors=tuple(factor for factor in tidy.factors if not _is_constant(tidy, factor)))
     require(tidy != goal, "there is nothing to tidy")
     return equivalent(tidy, is_marginal=True, findings=Tidying(narrowed))
+
+
+def _with_cases_as_conditions(goal: Model, factor: Factor) -> Factor:
+    """A part of the product that is f where some unknowns meet a condition, and else 0, becomes f."""
+    for part in sp.Mul.make_args(factor.kernel) if factor.law is None else ():
+        if isinstance(part, sp.Piecewise) and len(part.args) == 2:
+            (value, condition), (otherwise, always) = part.args
+            if otherwise == 0 and always is sp.true and goal.unknowns_in(condition):
+                factor = factor.map(methodcaller("xreplace", {part: value}))
+                factor = replace(factor, support=(*factor.support, condition))
+    return factor
 
 
 def _peeled(goal: Model, factor: Factor) -> list[Factor]:

@@ -41,8 +41,9 @@ class Move:
 
     @property
     def start(self) -> sp.Expr:
-        """The value of u, above 1 so that the pivot's own entry stays the least."""
-        return pattern(self.variable, 1 + odd_step(sum(map(ord, self.variable.name)) % 7) / 3)
+        """The value of u: below 1 to stay within a shrinking support, or in an array above the pivot's own entry."""
+        step = odd_step(sum(map(ord, self.variable.name)) % 7) / 3
+        return pattern(self.variable, 1 + step) if self.variable.shape else step
 
     def values(self, t: np.ndarray, held: Mapping[str, np.ndarray]) -> np.ndarray:
         shape, gauge = held[self.variable.name].shape, np.log(t) if self.is_slow else t
@@ -124,8 +125,8 @@ def moves_of(goal: Model, variable: Variable) -> Iterator[Move]:
             yield from (Move(variable, (end,), -power, inwards) for power in POWERS)
             yield from [] if variable.shape else [Move(variable, (end,), -POWERS[0], inwards, is_slow=True)]
     is_line = lower is -sp.oo and upper is sp.oo
-    origins = [ZERO] if is_line else [(value,) for value in _commonest_data(goal, variable)]
-    origins += _neighbours(goal, variable)
+    origins = [ZERO] if is_line else []
+    origins += [(value,) for value in _commonest_data(goal, variable)] + _neighbours(goal, variable)
     yield from (Move(variable, origin, -power) for origin in origins for power in COLLAPSES)
     if variable.shape:
         yield from (Move(variable, power=-power, is_anchored=True) for power in COLLAPSES)

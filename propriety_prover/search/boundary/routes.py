@@ -27,6 +27,7 @@ MOST_VARIABLES = 24
 ROUNDS = 4
 MOST_ROUTES = 2400  # in one round
 MOST_TRIES = 8
+SIMPLEST = 3  # routes that are tried before the steepest
 MOST_CLIMBS = 4
 STEEP = -1e3  # a slope below this is exponential decay, which another held point may remove
 LEVEL = -1e-3  # a slope above this looks divergent
@@ -97,7 +98,7 @@ def _promising(goal: Model, probe: Probe, seen: dict[Route, float]) -> list[Rout
     found = [route for route, slope in seen.items() if slope > NEARLY_LEVEL]
     found.sort(key=lambda route: (seen[route] <= LEVEL, len(route.moves), len(route.rests)))
     if goal.symbolic:  # the steeper the route, the more values of the constants it is likely to cover
-        found[1:] = sorted(found[1:], key=lambda route: -round(seen[route], 2))
+        found[SIMPLEST:] = sorted(found[SIMPLEST:], key=lambda route: -round(seen[route], 2))
     distinct: dict[object, Route] = {}
     for route in found:
         distinct.setdefault((route.pivot, route.moves), route)

@@ -5,7 +5,7 @@ from ..tactic import Aim, Tactic
 TACTICS = (
     Tactic("domain.amplitudes", 57, Aim.FINITE, cost=0, finder="domain.curves"),
     Tactic("domain.pieces", 59, cost=2),
-    Tactic("ray.logarithm", 75, Aim.FINITE, cost=3, finder="domain.logarithm"),
+    Tactic("domain.substitute", 59, Aim.FINITE, cost=1, finder="domain.logarithm"),
     Tactic("domain.substitute", 78, final=True),
     Tactic("domain.comparable", 83, final=True, cost=0),
     Tactic("domain.split", 84, final=True),

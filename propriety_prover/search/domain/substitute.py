@@ -22,11 +22,11 @@ def witnesses(goal: Model) -> Iterator[Witness]:
         shared = (factor for factor in goal.factors_on(variable.name) if len(goal.unknowns_in(factor)) > 1)
         uses = [(factor, use) for factor in shared for use in _uses(factor.kernel, x)]
         if uses and {use for _, use in uses} <= {InvLogit(x), InvLogit(-x)}:
-            yield {"variable": variable.name, "rate": None}
+            yield {"variable": variable.name, "function": "inv_logit"}
         elif uses and all(isinstance(use, sp.exp) for _, use in uses):
             units = [_unit(goal, factor, _slope(use, x)) for factor, use in uses]
             if all(units):
-                yield {"variable": variable.name, "rate": encode(reduce(sp.gcd, units))}
+                yield {"variable": variable.name, "function": "exp", "rate": encode(reduce(sp.gcd, units))}
 
 
 def _unit(goal: Model, factor: Factor, slope: sp.Expr) -> sp.Expr:
