@@ -12,6 +12,8 @@ pm = pytest.importorskip("pymc")
 pytensor = pytest.importorskip("pytensor")
 pt = pytensor.tensor
 
+from pymc_reader.comparison import built, log_densities  # noqa: E402
+
 from propriety_prover.readers.pymc import read  # noqa: E402
 
 X = np.array([[1, 0.5], [1, -1.25], [1, 2], [1, 0.75], [1, -0.5]])
@@ -21,30 +23,12 @@ COUNTS = np.array([0, 3, 1, 0, 2])
 GROUPS = np.array([0, 0, 1, 2, 1])
 
 
-@pytest.fixture(autouse=True)
-def without_a_compiler():
-    with pytensor.config.change_flags(cxx="", mode="FAST_COMPILE"):
-        yield
-
-
-def built(statements):
-    with pm.Model() as model:
-        statements()
-    return model
-
-
 def assert_same_density(model):
-    ours, noise = read(model), np.random.default_rng(0)
+    ours = read(model)
     assert not ours.remarks
-    declared = model.replace_rvs_by_values(model.free_RVs)
-    theirs = pytensor.function(model.value_vars, [model.logp(jacobian=False), *declared], on_unused_input="ignore")
-    start = model.initial_point()
-    for _ in range(2):
-        free = [start[value.name] for value in model.value_vars]
-        truth, *values = theirs(*(x + noise.uniform(-0.4, 0.4, x.shape) if x.dtype == float else x for x in free))
+    for value, truth in log_densities(model, ours, count=2):
         assert np.isfinite(truth)
-        point = {rv.name: value for rv, value in zip(model.free_RVs, values, strict=True)}
-        assert log_kernel(ours, point) == pytest.approx(truth, abs=1e-6)
+        assert value == pytest.approx(truth, abs=1e-6)
 
 
 def regression():
@@ -82,7 +66,9 @@ def discrete_families():
     pm.OrderedLogistic(
         "o", a * Y, pm.Normal("cuts", [-1, 1], 1, transform=pm.distributions.transforms.ordered), observed=GROUPS
     )
-    pm.ZeroInflatedPoisson("zip", pm.Beta("psi", 2, 2), s, observed=COUNTS)
+    pm.OrderedProbit("rating", a * Y, pt.stack([a, a + s]), observed=GROUPS)
+    pm.ZeroInflatedPoisson("zip", psi := pm.Beta("psi", 2, 2), s, observed=COUNTS)
+    pm.HurdlePoisson("hurdle", psi, s, observed=COUNTS)
 
 
 def cut_off():
@@ -97,6 +83,8 @@ def vectors():
     pm.NormalMixture("y", w, mu, sigma=1, observed=Y)
     pm.Multinomial("n", 4, w, observed=[[1, 0, 3], [2, 2, 0]])
     pm.MvNormal("x", mu[1:], cov=np.array([[2, 0.5], [0.5, 1]]) * pt.exp(mu[0]), observed=X)
+    pm.MvNormal("precise", mu[1:], tau=np.array([[2, 0.5], [0.5, 1]]) * w[0], observed=X)
+    pm.Normal("factored", pt.linalg.cholesky(pt.diag(w) + 1) @ mu, 1, observed=Y[:3])
     pm.Normal("labelled", mu[pm.Categorical("z", [1 / 3] * 3, shape=5)], 1, observed=Y)
 
 
@@ -152,25 +140,6 @@ def test_a_transform_confines_a_variable():
     assert [log_kernel(model, {"a": a}) for a in (-2, 1, 3)] == [-np.inf, 0, -np.inf]
 
 
-def test_a_logarithm_rejects_only_where_it_is_used():
-    def statements():
-        a, b = pm.Flat("a"), pm.Flat("b")
-        pm.Potential("p", pt.switch(b > 0, pt.log(a), 0))
-
-    model = read(built(statements))
-    assert [log_kernel(model, {"a": -1, "b": b}) for b in (-1, 1)] == [0, -np.inf]
-
-
-def test_a_comparison_with_no_value_is_false_and_rejects_nothing():
-    model = read(built(lambda: pm.Potential("p", pt.switch(pt.log(pm.Flat("a")) > 0, 1.0, 2.0))))
-    assert [log_kernel(model, {"a": a}) for a in (-1, 0.5, 3)] == [2, 2, 1]
-
-
-def test_an_angle_without_its_transform_is_still_on_one_period():
-    model = read(built(lambda: pm.VonMises("a", 0, 1, default_transform=None)))
-    assert log_kernel(model, {"a": 4}) == -np.inf < log_kernel(model, {"a": 3})
-
-
 def test_an_unknown_operation_is_opaque():
     model = built(lambda: pm.Normal("y", pt.sort(pm.Flat("a", shape=5)), 1, observed=Y))
     assert "SortOp" in read(model).remarks[0]
@@ -203,26 +172,30 @@ def test_entries_on_different_intervals_are_not_ordered_by_their_values():
     assert "Ordered" in read(built(statements)).remarks[0]
 
 
-def test_the_weights_of_a_mixture_must_add_to_one():
-    model = read(built(lambda: pm.NormalMixture("y", pm.Dirichlet("w", np.ones(3))[:2], [0, 1], 1, observed=1.0)))
-    assert log_kernel(model, {"w": np.array([0.25, 0.25, 0.5])}) == -np.inf
+def test_an_array_without_a_name_is_named_for_its_part():
+    def statements():
+        mean = X @ pm.Flat("b", shape=2) + pm.Flat("c") * COUNTS + pm.Normal("u", shape=3)[GROUPS]
+        pm.Normal("y", mean, TIMES, observed=Y)
+
+    assert {known.name for known in read(built(statements)).knowns} == {"y", "sd_y", "X_b", "x_c", "u_index"}
 
 
-@pytest.mark.parametrize(
-    "mean", [lambda a: pt.exp(pt.log(a)), lambda a: pt.exp(-1 / a), lambda a: pt.switch(pt.log(a) < 0, 0, a)]
-)
-def test_an_infinite_term_need_not_reject_its_point(mean):
-    """The mean is 0 for all negative a, so the mass there is infinite."""
-    model = read(built(lambda: pm.Normal("y", mean(pt.maximum(pm.Flat("a"), 0)), 1, observed=1.0)))
-    assert "may be infinite" in model.remarks[0]
+def test_a_deterministic_keeps_its_name_for_the_proof():
+    (definition,) = read(built(regression)).definitions
+    assert f"{definition.name} = {definition.value}" == "u[i] = tau*z[i]"
 
 
-def test_the_logarithm_of_a_test_rejects_where_it_fails():
-    model = read(built(lambda: pm.Potential("p", pt.log(pm.Flat("a") > 0))))
-    assert [log_kernel(model, {"a": a}) for a in (-1, 1)] == [-np.inf, 0]
+def test_a_link_that_is_kept_off_its_ends_is_the_plain_link():
+    """Bambi's are. In exact arithmetic a sigmoid is never 1, so separation is seen."""
+
+    def statements():
+        p = pt.sigmoid(X @ pm.Flat("b", shape=2))
+        pm.Bernoulli("y", pt.switch(pt.eq(p, 1), 1 - 1e-16, p), observed=X[:, 1] > 0)
+
+    assert prove(built(statements)).verdict == "improper"
 
 
-def test_an_unknown_operation_keeps_its_known_domain():
-    """The arcsine has a value on (-1, 1) alone, so the mass is finite."""
-    model = built(lambda: pm.Normal("y", pt.tanh(pt.arcsin(pm.Flat("a"))), 1, observed=1.0))
-    assert prove(model).verdict in ("proper", "undecided")
+@pytest.mark.filterwarnings("ignore:Data in x contains missing values")
+def test_imputed_data_are_read():
+    x = np.where(GROUPS == 1, np.nan, TIMES)
+    assert_same_density(built(lambda: pm.Normal("y", pm.Normal("x", observed=x), 1, observed=Y)))

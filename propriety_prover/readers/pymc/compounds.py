@@ -41,7 +41,7 @@ def _cholesky(graph: Graph, rv: Any) -> Prior:
     shares = Domain(-sp.S.One, sp.S.One, holds_upper=True)
     factor = _declared(graph, f"{rv.name}_factor", (size, size), domain=shares, manifold="correlation_factor")
     square = Tensor((size, size), lambda row, column: sds.entry(row) * factor.entry(row, column))
-    places = [space.constant(axis + 1, "position") for axis in np.tril_indices(size)]
+    places = [space.constant(axis + 1) for axis in np.tril_indices(size)]
     graph.tensors[rv] = Tensor(places[0].shape, lambda k: square.entry(*(place.entry(k) for place in places)))
     graph.unpacked[rv] = square
 

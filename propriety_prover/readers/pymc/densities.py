@@ -3,21 +3,21 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import sympy as sp
 
-from ...maths.terms import name_of, powers
-from ...model.domains import confined
+from ...maths.terms import Plate, name_of
+from ...model.domains import Guard, confined
 from ...model.factors import Factor, Law, Role
 from ...model.facts import Facts
 from ...model.manifolds import manifold_of
 from ...model.model import Model
 from .graph import Graph, kind_of
 from .laws import law_of, outcome_axes
-from .tensors import INFINITE, Tensor, Unreadable
+from .tensors import Tensor, Unreadable
 
 MOST_COMPONENTS = 30
 
@@ -37,6 +37,8 @@ class Densities:
             yield from self._censored(rv, value)
         elif kind == "MixtureRV":
             yield from self._mixture(rv, value)
+        elif kind == "_HurdleRV":
+            yield from self._hurdle(rv, value)
         else:
             axes = outcome_axes(rv)
             with space.over(value.shape[: len(value.shape) - axes]) as (plate, at):
@@ -53,18 +55,11 @@ class Densities:
         if term.has(sp.oo, -sp.oo, sp.zoo, sp.nan):
             raise Unreadable("a log density with infinite parts")
         support = tuple(condition for condition in sp.And.make_args(is_finite) if condition is not sp.true)
-        yield from self.guarded(Factor(sp.exp(term), plate, support, role=self.role))
+        yield from self.guarded(Factor(sp.exp(term), plate, support, role=self.role), is_log_density=True)
 
-    def guarded(self, factor: Factor) -> list[Factor]:
+    def guarded(self, factor: Factor, is_log_density: bool = False) -> list[Factor]:
         """PyMC rejects a point at which a term has no real value."""
-        space = self.graph.space
-        model, guards, space.guards = space.model, dict.fromkeys(space.guards), []
-        used = (replace(g, plate=tuple(limit for limit in g.plate if g.condition.has(limit.symbol))) for g in guards)
-        unproved = [guard for guard in used if not Facts.of(model, guard.plate).holds(guard.condition)]
-        zeros = [base > 0 for base, exponent in powers(factor.kernel) if unproved and exponent.is_positive]
-        if any(guard.problem == INFINITE and guard.condition not in zeros for guard in unproved):
-            raise Unreadable(INFINITE)
-        return confined(factor, unproved)
+        return confined(factor, self.graph.space.unproved(is_log_density=is_log_density))
 
     def _law(self, rv: Any, outcome: sp.Basic, positions: Sequence[sp.Expr]) -> Law:
         if (law := law_of(self.graph, rv, outcome, positions)) is None:
@@ -87,12 +82,27 @@ class Densities:
                 raise NoFamily
             yield from self.guarded(self._beyond(law, side, plate) if side else Factor.of(law, plate, self.role))
 
-    def _beyond(self, law: Law, side: int, plate: Any) -> Factor:
+    def _beyond(self, law: Law, side: int, plate: Plate) -> Factor:
         facts = Facts.of(self.graph.space.model, plate)
         if not all(map(facts.holds, law.outcome_conditions)):
             raise NoFamily
         ends = (law.outcome, sp.oo) if side > 0 else (-sp.oo, law.outcome)
         return Factor(law.distribution.mass(*ends, *law.arguments), plate, law.requirements, role=self.role)
+
+    def _hurdle(self, rv: Any, value: Tensor) -> Iterator[Factor]:
+        """A coin says whether a datum is 0. The others come from the base law, which must be valid on every row."""
+        _, weights, _, base = rv.owner.inputs
+        space, y = self.graph.space, value.values
+        if y is None or not y.any():
+            raise NoFamily
+        with space.over(value.shape) as (plate, at):
+            coin = (space.constant(y != 0).at(at), (self.graph.tensor(weights).at((*at, sp.Integer(2))),))
+            for requirement in self._law(base, sp.Dummy(), at).requirements:
+                space.require(requirement)
+        yield from self.guarded(Factor.of(Law("Bernoulli", *coin), plate, self.role))
+        with space.where(y != 0) as (plate, at):
+            law = self._law(base, value.at(at), at)
+        yield from self.guarded(Factor.of(law, plate, self.role))
 
     def _mixture(self, rv: Any, value: Tensor) -> Iterator[Factor]:
         """A point mass counts only on the rows that lie on it."""
@@ -107,15 +117,25 @@ class Densities:
         for is_on_atom in np.unique(on_atom):
             with self.graph.space.where(on_atom == is_on_atom) as (plate, at):
                 weights_at = [weight.at((*at, sp.Integer(k + 1))) for k in range(weight.shape[-1])]
+                start = len(self.graph.space.guards)
                 laws = [
                     None
                     if _is_atom(part)
                     else self._law(part, value.at(at), at if len(parts) > 1 else (*at, sp.Integer(k + 1)))
                     for k, part in enumerate(parts if len(parts) > 1 else parts * len(weights_at))
                 ]
+            if len(parts) - len(atoms) > 1 or on_atom.all():
+                self._insist_on_validity(laws, plate, start)
             yield from self.guarded(self._mixed(weights_at, laws, bool(is_on_atom), plate))
 
-    def _mixed(self, weights: list[sp.Expr], laws: list[Law | None], is_on_atom: bool, plate: Any) -> Factor:
+    def _insist_on_validity(self, laws: list[Law | None], plate: Plate, start: int) -> None:
+        """An invalid component drops out of PyMC's sum, on all rows at once, and the others remain."""
+        space = self.graph.space
+        space.guards += [Guard(need, plate, problem="") for law in laws if law for need in law.requirements]
+        if space.unproved(start):
+            raise Unreadable("a component whose arguments may be invalid")
+
+    def _mixed(self, weights: list[sp.Expr], laws: list[Law | None], is_on_atom: bool, plate: Plate) -> Factor:
         model = self.graph.space.model
         facts, terms, support = Facts.of(model, plate), [], [weight >= 0 for weight in weights]
         for weight, law in zip(weights, laws, strict=True):

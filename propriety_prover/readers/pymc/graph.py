@@ -17,9 +17,8 @@ from sympy.core.symbol import Str
 
 from ...maths.functions import Opaque
 from ...maths.terms import plate_of
-from ...model.domains import Guard
-from . import moves, scalars
-from .tensors import Shape, Tensor, Unreadable, Workspace
+from . import algebra, moves, scalars
+from .tensors import MINUS_INFINITE, Shape, Tensor, Unreadable, Workspace
 
 # Operations are known by the names of their classes.
 _UNCHANGED = {"ViewOp", "SpecifyShape", "ScalarFromTensor", "TensorFromScalar", "Unbroadcast", "DeepCopyOp"}
@@ -35,11 +34,18 @@ _MOVES_OF_FIRST = {
 }
 _SETTERS = {"IncSubtensor", "AdvancedIncSubtensor", "AdvancedIncSubtensor1"}
 _REDUCTIONS = {"Sum": sp.Add, "Prod": sp.Mul, "All": sp.Mul, "Max": sp.Max, "Min": sp.Min}
+# Of the operations that are taken as unknown functions, these have a finite value wherever their operands do.
+_TOTAL = {"SortOp", "ArgSortOp", "Argmax", "Any", "Cast", "RoundHalfToEven", "RoundHalfAwayFromZero", "Trunc", "Tan"}
 
 
 def kind_of(op: Any) -> str:
     """A user's own class may share a name with one of the library's, and mean something else."""
     return type(op).__name__ if type(op).__module__.split(".")[0] in ("pytensor", "pymc") else ""
+
+
+def core_of(op: Any) -> Any:
+    """The operation that a vectorised one repeats."""
+    return op.scalar_op if kind_of(op) == "Elemwise" else op.core_op if kind_of(op) == "Blockwise" else op
 
 
 @dataclass
@@ -72,8 +78,26 @@ class Graph:
         if not isinstance(variable, SharedVariable) and not hasattr(variable, "data"):
             raise Unreadable(f"the input {variable}")
         values = variable.get_value() if isinstance(variable, SharedVariable) else variable.data
-        values = values.toarray() if hasattr(values, "toarray") else values
-        return self.space.constant(values, "X" if np.ndim(values) > 1 else "x")
+        return self.space.constant(values.toarray() if hasattr(values, "toarray") else values)
+
+    def _operands(self, node: Any) -> list[Tensor]:
+        """Each that the operation may make finite again, if it is infinite, says so of its guards."""
+        kind, operands = kind_of(core_of(node.op)), list(map(self.tensor, filter(_is_numeric, node.inputs)))
+        is_weight = [one.values is not None and bool(np.all(one.values >= 0)) for one in operands]
+
+        def keeps_infinity(k: int) -> bool:
+            if kind == "Mul":
+                return all(is_weight[:k] + is_weight[k + 1 :])
+            return k == 0 if kind == "Sub" else k > 0 if kind == "Switch" else kind in ("Add", "Sum", "Log")
+
+        return [one if keeps_infinity(k) else self._hiding(one) for k, one in enumerate(operands)]
+
+    def _hiding(self, tensor: Tensor) -> Tensor:
+        def entry(*at: sp.Expr) -> sp.Expr:
+            with self.space.hiding_infinities():
+                return tensor.entry(*at)
+
+        return Tensor(tensor.shape, entry, tensor.values)
 
     def _result(self, variable: Any) -> Tensor:
         node, kind = variable.owner, kind_of(variable.owner.op)
@@ -87,10 +111,12 @@ class Graph:
             return self.space.constant(np.array(shape if kind == "Shape" else shape[node.op.i], dtype=np.int64))
         if _is_random(variable):
             raise Unreadable("a random variable that the model does not list")
+        if kind == "AllocEmpty":
+            return Tensor(self.shape(variable), _unset)
         if kind in _UNCHANGED:
             return self.tensor(node.inputs[0])
         if kind == "AllocDiag" and node.op.offset == 0 and variable.ndim == 2:
-            diagonal = self.tensor(node.inputs[0])
+            (diagonal,) = self._operands(node)
             if diagonal.values is None:
                 return Tensor(diagonal.shape * 2, lambda k, j: diagonal.entry(k) * sp.KroneckerDelta(k, j))
         if isinstance(node.op, OpFromGraph):
@@ -112,19 +138,23 @@ class Graph:
         return _performed(variable, [self.values(operand) for operand in variable.owner.inputs])
 
     def _formula(self, variable: Any) -> Tensor | None:
-        node, kind = variable.owner, kind_of(variable.owner.op)
-        if kind == "Elemwise":
-            return self._elementwise(variable)
+        node, space = variable.owner, self.space
+        op, operands = core_of(node.op), self._operands(node)
+        kind, is_single = kind_of(op), op is node.op
+        if kind_of(node.op) == "Elemwise":
+            return self._elementwise(variable, operands)
+        if kind in ("Dot", "StructuredDot") and all(len(operand.shape) > 1 for operand in operands):
+            return algebra.product(space, *operands)
+        if kind == "Cholesky" and op.lower and operands[0].values is None:
+            return algebra.cholesky(space, *operands)
+        if not is_single:
+            return None
         if kind in _REDUCTIONS:
-            return self._reduction(_REDUCTIONS[kind], self.tensor(node.inputs[0]), node.op.axis)
-        if kind in ("Dot", "StructuredDot") or (kind == "Blockwise" and kind_of(node.op.core_op) == "Dot"):
-            return self._dot(*map(self.tensor, node.inputs))
+            return algebra.reduction(space, _REDUCTIONS[kind], operands[0], op.axis)
         if kind in ("Softmax", "LogSoftmax"):
-            return self._softmax(self.tensor(node.inputs[0]), node.op.axis, kind == "LogSoftmax")
-        if kind == "CumOp" and node.op.axis is not None:
-            return self._cumulative(
-                self.tensor(node.inputs[0]), node.op.axis, sp.Add if node.op.mode == "add" else sp.Mul
-            )
+            return algebra.softmax(space, operands[0], op.axis, kind == "LogSoftmax")
+        if kind == "CumOp" and op.axis is not None:
+            return algebra.cumulative(space, sp.Add if op.mode == "add" else sp.Mul, operands[0], op.axis)
         if kind in _SETTERS and node.inputs[1] in self.unpacked and self._fills_triangle(node):
             return self.unpacked[node.inputs[1]]
         return self._moved(variable)
@@ -136,32 +166,31 @@ class Graph:
         return len(given) == len(wanted) and all(map(np.array_equal, map(np.asarray, given), wanted))
 
     def _checked(self, value: Tensor, *checks: Tensor) -> Tensor:
+        """PyMC makes the whole value -inf where a check fails."""
+
         def entry(*positions: sp.Expr) -> sp.Expr:
             for check in checks:
-                self._require(check.entry())
+                self._require(self._hiding(check).entry())
             return value.entry(*positions)
 
-        return replace(value, entry=entry)
+        return Tensor(value.shape, entry, value.values)
 
     def _require(self, term: sp.Expr) -> None:
         if isinstance(term, sp.Product):
-            count = len(self.space.guards)
+            count, guards = len(self.space.guards), self.space.guards
             self._require(term.function)
-            self.space.guards[count:] = [
-                Guard(g.condition, g.plate + plate_of(term)) for g in self.space.guards[count:]
-            ]
+            guards[count:] = [replace(guard, plate=guard.plate + plate_of(term)) for guard in guards[count:]]
         elif term.is_Mul:
             for part in term.args:
                 self._require(part)
         else:
-            self.space.require(scalars.truth(term))
+            self.space.require(scalars.truth(term), MINUS_INFINITE)
 
-    def _elementwise(self, variable: Any) -> Tensor | None:
+    def _elementwise(self, variable: Any, operands: list[Tensor]) -> Tensor | None:
         node, name = variable.owner, kind_of(variable.owner.op.scalar_op)
-        operands = [self.tensor(operand) for operand in node.inputs]
         shape = np.broadcast_shapes(*(operand.shape for operand in operands))
         if name == "Second" or (name == "Cast" and np.can_cast(node.inputs[0].dtype, variable.dtype, "same_kind")):
-            return Tensor(shape, lambda *at: operands[-1].at(at))
+            return Tensor(shape, lambda *at: self.tensor(node.inputs[-1]).at(at))
         if name == "Switch":
             return Tensor(shape, lambda *at: self._switch(operands[0], operands[1], operands[2], at))
         if name in scalars.TESTS:
@@ -169,9 +198,9 @@ class Graph:
                 shape, lambda *at: scalars.tested(self.space, name, lambda: sp.Tuple(*(one.at(at) for one in operands)))
             )
         is_logical = variable.dtype == "bool" and all(operand.dtype == "bool" for operand in node.inputs)
-        if name not in (scalars.ON_TRUTHS if is_logical else scalars.NAMES):
+        if (function := scalars.operation(self.space, name, is_logical)) is None:
             return None
-        return Tensor(shape, lambda *at: scalars.applied(self.space, name, *(operand.at(at) for operand in operands)))
+        return Tensor(shape, lambda *at: function(*(operand.at(at) for operand in operands)))
 
     def _switch(self, test: Tensor, then: Tensor, otherwise: Tensor, positions: Sequence[sp.Expr]) -> sp.Expr:
         condition, pieces = scalars.truth(test.at(positions)), []
@@ -181,49 +210,6 @@ class Graph:
                     pieces.append(branch.at(positions))
         return sp.Piecewise((pieces[0], condition), (pieces[-1], True))
 
-    def _reduction(self, kind: type, operand: Tensor, axes: Sequence[int] | None) -> Tensor:
-        for axis in sorted(range(len(operand.shape)) if axes is None else axes, reverse=True):
-            operand = self._along(kind, operand, axis)
-        return operand
-
-    def _along(self, kind: type, operand: Tensor, axis: int) -> Tensor:
-        def entry(*at: sp.Expr) -> sp.Expr:
-            return self.space.reduced(kind, operand.shape[axis], lambda k: operand.entry(*at[:axis], k, *at[axis:]))
-
-        return Tensor(operand.shape[:axis] + operand.shape[axis + 1 :], entry)
-
-    def _dot(self, left: Tensor, right: Tensor) -> Tensor | None:
-        if min(len(left.shape), len(right.shape)) < 2:
-            return None
-
-        def entry(*at: sp.Expr) -> sp.Expr:
-            *batch, row, column = at
-            return self.space.reduced(
-                sp.Add, left.shape[-1], lambda k: left.at((*batch, row, k)) * right.at((*batch, k, column))
-            )
-
-        return Tensor((*np.broadcast_shapes(left.shape[:-2], right.shape[:-2]), left.shape[-2], right.shape[-1]), entry)
-
-    def _softmax(self, operand: Tensor, axis: int | None, is_log: bool) -> Tensor:
-        axes = range(len(operand.shape)) if axis is None else [axis % len(operand.shape)]
-        totals = self._reduction(sp.Add, Tensor(operand.shape, lambda *at: sp.exp(operand.entry(*at))), axes)
-
-        def entry(*at: sp.Expr) -> sp.Expr:
-            total = totals.entry(*(position for k, position in enumerate(at) if k not in axes))
-            return operand.entry(*at) - sp.log(total) if is_log else sp.exp(operand.entry(*at)) / total
-
-        return Tensor(operand.shape, entry)
-
-    def _cumulative(self, operand: Tensor, axis: int, kind: type) -> Tensor:
-        axis %= len(operand.shape)
-
-        def entry(*at: sp.Expr) -> sp.Expr:
-            with self.space.over((operand.shape[axis],)) as (plate, (k,)):
-                term = operand.entry(*at[:axis], k, *at[axis + 1 :])
-            return (sp.Sum if kind is sp.Add else sp.Product)(term, (k, 1, at[axis])) if plate else term
-
-        return Tensor(operand.shape, entry)
-
     def _moved(self, variable: Any) -> Tensor | None:
         node, kind = variable.owner, kind_of(variable.owner.op)
         if kind in ("Join", "MakeVector"):
@@ -232,8 +218,8 @@ class Graph:
             moving = range(1 if kind in _MOVES_OF_FIRST else 2)
         else:
             return None
-        sources = [self.tensor(node.inputs[k]) for k in moving]
-        given = dict(zip(moving, moves.tickets(sources), strict=True))
+        sources, tickets = moves.tickets([self.tensor(node.inputs[k]) for k in moving])
+        given = dict(zip(moving, tickets, strict=True))
         if kind == "MakeVector":
             return moves.moved(self.space, sources, np.array(list(given.values())))
         try:
@@ -254,7 +240,7 @@ class Graph:
         vector, *positions = variable.owner.inputs
         if vector.ndim != 1 or len(positions) != 1 or not _is_numeric(positions[0]) or positions[0].dtype == "bool":
             return None
-        source, position = self.tensor(vector), self.tensor(positions[0])
+        source, position = self._operands(variable.owner)
         with self.space.over(position.shape) as (_, at):
             if variable.ndim != len(at) or not position.entry(*at).is_nonnegative:
                 return None
@@ -266,20 +252,24 @@ class Graph:
         return Tensor(position.shape, entry)
 
     def _opaque(self, variable: Any) -> Tensor:
-        node = variable.owner
-        operation = getattr(node.op, "scalar_op", None) or getattr(node.op, "core_op", node.op)
+        """An unknown function, which has a value only where another one is positive."""
+        node, operation = variable.owner, core_of(variable.owner.op)
         label = self.space.name(type(operation).__name__)
-        operands = [tensor for tensor in map(self.tensor, filter(_is_numeric, node.inputs)) if tensor.values is None]
+        operands = [operand for operand in self._operands(node) if operand.values is None]
         is_elementwise = kind_of(node.op) == "Elemwise"
 
         def entry(*at: sp.Expr) -> sp.Expr:
-            self.space.remarks.append(f"The operation {label} was taken as an unknown function, with finite values.")
+            self.space.remarks.append(f"The operation {label} was taken as an unknown function.")
             arguments = [one.at(at) if is_elementwise else self.space.grid(one, len(one.shape)) for one in operands]
-            if domain := scalars.DOMAINS.get(kind_of(operation)):
-                self.space.require(domain(*arguments))
+            if kind_of(operation) not in _TOTAL:
+                self.space.require(Opaque(Str(f"{label}_domain"), -sp.oo, sp.oo, *at, *arguments) > 0)
             return Opaque(Str(label), -sp.oo, sp.oo, *at, *arguments)
 
         return Tensor(self.shape(variable), entry)
+
+
+def _unset(*_: sp.Expr) -> sp.Expr:
+    raise Unreadable("an entry that was never set")
 
 
 def _is_numeric(variable: Any) -> bool:

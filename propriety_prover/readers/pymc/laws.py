@@ -1,17 +1,24 @@
 """PyMC's random variables as laws of our families."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
+import numpy as np
+import pymc as pm
 import sympy as sp
+from pytensor.graph import ancestors
+from pytensor.graph.basic import equal_computations
 from pytensor.tensor.random.type import RandomType
 
-from ...maths.functions import InvLogit
+from ...maths.functions import Grid, InvLogit
 from ...model.distributions import DISTRIBUTIONS
 from ...model.factors import Law
-from .graph import Graph, kind_of
+from ...model.manifolds import is_symmetric
+from .algebra import mirrored
+from .graph import Graph, core_of, kind_of
 from .scalars import add
 from .tensors import Tensor
 
@@ -79,32 +86,91 @@ def law_of(graph: Graph, rv: Any, outcome: sp.Basic, positions: Sequence[sp.Expr
     """At positions on the axes that are not the outcome's own."""
     if _kind(rv) not in _FAMILIES:
         return None
-    (name, converted), inputs = _FAMILIES[_kind(rv)], parameters_of(rv)
-    inputs, bounds = (inputs[:-2], inputs[-2:]) if kind_of(rv.owner.op) in _TRUNCATED else (inputs, [])
+    inputs = parameters_of(rv)
+    if kind_of(rv.owner.op) not in _TRUNCATED:
+        return _whole_law(graph, _kind(rv), inputs, outcome, positions)
+    law = _whole_law(graph, _kind(rv), inputs[:-2], outcome, positions)
+    return law and _truncated(graph, law, inputs[-2:], positions)
+
+
+def _whole_law(graph: Graph, kind: str, inputs: list[Any], outcome: sp.Basic, at: Sequence[sp.Expr]) -> Law | None:
+    name, converted = _FAMILIES[kind]
+    space, tensors = graph.space, list(map(graph.tensor, inputs))
     if name == "Categorical":
-        outcome += 1
-        if not bounds and (ordinal := _ordinal(graph, graph.tensor(inputs[0]), positions)):
-            return Law("OrderedLogistic", outcome, ordinal)
-        if (logits := _logits(inputs[0])) is not None:
-            name, inputs = "CategoricalLogit", [logits]
-    family, tensors = DISTRIBUTIONS[name], list(map(graph.tensor, inputs))
-    if name in ("Categorical", "Multinomial"):
+        return _categorical(graph, inputs[0], outcome + 1, at)
+    if name == "Multinomial":
         tensors[-1] = _exactly_normalised(graph, tensors[-1])
+    if name == "MvNormal" and (precision := _precision(graph, inputs[-1], at)):
+        return Law("MvNormalPrec", outcome, (space.grid(tensors[0], 1, at), precision))
+    family = DISTRIBUTIONS[name]
     axes = [_AXES[family.kinds.get(key, "number")] for key in family.parameters] if family.kinds else [0] * len(inputs)
-    arguments = converted(
-        *(graph.space.grid(tensor, count, positions) for tensor, count in zip(tensors, axes, strict=True))
+    given = [
+        mirrored(space, tensor, at) if count == 2 else space.grid(tensor, count, at)
+        for tensor, count in zip(tensors, axes, strict=True)
+    ]
+    if name == "AsymmetricLaplace":  # whose rate and asymmetry would pass together if both were negative
+        space.require(given[0] > 0)
+    if name == "VonMises":
+        space.require((outcome >= -sp.pi) & (outcome <= sp.pi))
+    return None if (arguments := converted(*given)) is None else Law(name, outcome, arguments)
+
+
+def _truncated(graph: Graph, law: Law, inputs: list[Any], at: Sequence[sp.Expr]) -> Law | None:
+    ends = list(map(graph.tensor, inputs))
+    are_whole = (
+        "int" in given.dtype or (end.values is not None and np.all(end.values == np.floor(end.values)))
+        for end, given in zip(ends, inputs, strict=True)
     )
-    if arguments is None or (bounds and family.cdf is None):
+    if law.distribution.cdf is None or (law.distribution.is_discrete and not all(are_whole)):
         return None
-    law = Law(name, outcome, arguments)
-    if bounds:
-        (first, last), (lower, upper) = family.ends(*arguments), (graph.tensor(end).at(positions) for end in bounds)
-        return replace(
-            law,
-            lower=lower if lower == -sp.oo else sp.Max(first, lower),
-            upper=upper if upper == sp.oo else sp.Min(last, upper),
-        )
-    return law
+    (first, last), (lower, upper) = law.ends[0], (end.at(at) for end in ends)
+    return replace(
+        law,
+        lower=lower if lower == -sp.oo else sp.Max(first, lower),
+        upper=upper if upper == sp.oo else sp.Min(last, upper),
+    )
+
+
+def _precision(graph: Graph, covariance: Any, at: Sequence[sp.Expr]) -> Grid | None:
+    """The symmetric matrix of which the covariance is the inverse."""
+    while covariance.owner and getattr(covariance.owner.op, "is_left_expand_dims", False):
+        covariance = covariance.owner.inputs[0]
+    if not covariance.owner or kind_of(core_of(covariance.owner.op)) != "MatrixInverse":
+        return None
+    precision = graph.space.grid(graph.tensor(covariance.owner.inputs[0]), 2, at)
+    return precision if is_symmetric(graph.space.model, precision) else None
+
+
+def _categorical(graph: Graph, p: Any, outcome: sp.Expr, at: Sequence[sp.Expr]) -> Law:
+    """Probabilities that were computed from something simpler are written in terms of that."""
+    while p.owner and kind_of(p.owner.op) == "ViewOp":
+        p = p.owner.inputs[0]
+    space = graph.space
+    if p.owner and kind_of(p.owner.op) == "Softmax" and p.owner.op.axis in (-1, p.ndim - 1):
+        return Law("CategoricalLogit", outcome, (space.grid(graph.tensor(p.owner.inputs[0]), 1, at),))
+    if probit := _probit(p):
+        eta, cuts = map(graph.tensor, probit)
+        return Law("OrderedProbit", outcome, (eta.at(at), space.grid(cuts, 1, at)))
+    if ordinal := _ordinal(graph, graph.tensor(p), at):
+        return Law("OrderedLogistic", outcome, ordinal)
+    return Law("Categorical", outcome, (space.grid(_exactly_normalised(graph, graph.tensor(p)), 1, at),))
+
+
+def _probit(p: Any) -> tuple[Any, Any] | None:
+    """The predictor and the cuts from which OrderedProbit would build this very graph."""
+    if not p.owner or kind_of(core_of(p.owner.op)) != "Exp":
+        return None
+    differences = (one.owner for one in ancestors([p]) if one.owner and kind_of(core_of(one.owner.op)) == "Sub")
+    for difference in differences:
+        eta, cuts = map(_unpadded, difference.inputs)
+        with suppress(ValueError, IndexError):  # of operands whose shapes do not fit
+            if equal_computations([p], [pm.OrderedProbit.compute_p(eta, cuts, 1)]):
+                return eta, cuts
+    return None
+
+
+def _unpadded(variable: Any) -> Any:
+    return variable.owner.inputs[0] if variable.owner and kind_of(variable.owner.op) == "DimShuffle" else variable
 
 
 def _ordinal(graph: Graph, p: Tensor, positions: Sequence[sp.Expr]) -> tuple[sp.Expr, sp.Basic] | None:
@@ -132,13 +198,6 @@ def _folded(total: sp.Expr) -> sp.Expr:
     """With InvLogit(z) and InvLogit(-z) written alike, so that they cancel."""
     flipped = {one: 1 - one.complement() for one in total.atoms(InvLogit) if one.args[0].could_extract_minus_sign()}
     return add(total.xreplace(flipped))
-
-
-def _logits(p: Any) -> Any:
-    while p.owner and kind_of(p.owner.op) == "ViewOp":
-        p = p.owner.inputs[0]
-    is_softmax = p.owner and kind_of(p.owner.op) == "Softmax" and p.owner.op.axis in (-1, p.ndim - 1)
-    return p.owner.inputs[0] if is_softmax else None
 
 
 def _exactly_normalised(graph: Graph, p: Tensor) -> Tensor:

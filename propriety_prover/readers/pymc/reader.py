@@ -1,6 +1,8 @@
 """The unknowns of a PyMC model, with their domains, and the factors of its kernel."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -15,13 +17,14 @@ from ...maths.terms import names_in
 from ...model.distributions import DISTRIBUTIONS
 from ...model.domains import intersection
 from ...model.factors import Factor, Role
-from ...model.model import Model
+from ...model.model import Definition, Model
 from ...model.quantities import POSITIVE, UNIT, Domain, Variable
 from ...model.source import InputError
 from .compounds import Prior, declare_compound
 from .densities import Densities, NoFamily
 from .graph import Graph, kind_of
 from .laws import family_of, law_of, outcome_axes
+from .names import with_telling_names
 from .tensors import Tensor, Unreadable, Workspace
 
 # A transform confines an unknown to its range, whatever the law.
@@ -61,7 +64,17 @@ class Reader:
         used = frozenset().union(*(factor.names for factor in factors))
         knowns = tuple(known for known in self.space.knowns if known.name in used)
         remarks = tuple(dict.fromkeys(self.space.remarks))
-        return Model(tuple(self.space.variables), tuple(factors), knowns, title=self.source.name, remarks=remarks)
+        model = Model(tuple(self.space.variables), tuple(factors), knowns, title=self.source.name, remarks=remarks)
+        definitions = (one for one in self._definitions() if names_in(one.value) <= model.names)
+        return with_telling_names(replace(model, definitions=tuple(definitions)), self.space.anonymous)
+
+    def _definitions(self) -> Iterator[Definition]:
+        """For words only: the Deterministics that the kernel is built from."""
+        for variable in self.source.deterministics:
+            if (tensor := self.graph.tensors.get(variable)) is not None and tensor.values is None:
+                named = Variable(variable.name, tuple(map(sp.Integer, tensor.shape)))
+                with suppress(Unreadable, RecursionError), self.space.over(tensor.shape) as (plate, at):
+                    yield Definition(named.entry(*at), tensor.entry(*at), plate)
 
     def _needed(self, rv: Any, find: Callable[..., Any]) -> Any:
         try:

@@ -1,13 +1,15 @@
 """PyTensor's operations on single numbers. A truth value is the number 0 or 1."""
 
 from collections.abc import Callable
+from functools import partial
 
 import sympy as sp
 
 from ...maths.functions import BetaCdf, GammaCdf, GammaTail, InvLogit, Phi, complement
+from ...maths.intervals import RELATION_SIGNS
 from ...model.domains import power_conditions
 from .. import limits
-from .tensors import Workspace
+from .tensors import INFINITE, MINUS_INFINITE, Workspace
 
 
 def indicator(condition: sp.Basic) -> sp.Expr:
@@ -27,6 +29,20 @@ def add(*terms: sp.Expr) -> sp.Expr:
     return complement(-rest) if constant == 1 else total
 
 
+def multiply(*terms: sp.Expr) -> sp.Expr:
+    """With its exponentials as one, so that mu^2 / mu is mu when mu is exp(a + b)."""
+    parts = sp.Mul.make_args(sp.Mul(*terms))
+    exponent = sp.Add(*(part.args[0] for part in parts if isinstance(part, sp.exp)))
+    return sp.exp(exponent) * sp.Mul(*(part for part in parts if not isinstance(part, sp.exp)))
+
+
+def _clip(x: sp.Expr, lower: sp.Expr, upper: sp.Expr) -> sp.Expr:
+    """The lower end is tried first, which matters if it lies above the upper one."""
+    if (upper - lower).is_extended_nonnegative:
+        return sp.Min(sp.Max(x, lower), upper)
+    return sp.Piecewise((lower, x < lower), (sp.Min(x, upper), True))
+
+
 def _erfc(x: sp.Expr) -> sp.Expr:
     return 2 * Phi(-sp.sqrt(2) * x)
 
@@ -39,7 +55,7 @@ def _log_gamma(x: sp.Expr) -> sp.Expr:
 _EVERYWHERE: dict[str, Callable[..., sp.Expr]] = {
     "Add": add,
     "Sub": lambda x, y: add(x, -y),
-    "Mul": sp.Mul,
+    "Mul": multiply,
     "Neg": lambda x: -x,
     "Abs": sp.Abs,
     "Sign": sp.sign,
@@ -56,6 +72,7 @@ _EVERYWHERE: dict[str, Callable[..., sp.Expr]] = {
     "Sinh": sp.sinh,
     "Cosh": sp.cosh,
     "ArcTan": sp.atan,
+    "ArcSinh": lambda x: sp.log(x + sp.sqrt(x**2 + 1)),
     "Floor": sp.floor,
     "Ceil": sp.ceiling,
     "I0": lambda x: sp.besseli(0, x),
@@ -64,7 +81,7 @@ _EVERYWHERE: dict[str, Callable[..., sp.Expr]] = {
     "Minimum": sp.Min,
     "ScalarMaximum": sp.Max,
     "ScalarMinimum": sp.Min,
-    "Clip": lambda x, lower, upper: sp.Min(sp.Max(x, lower), upper),
+    "Clip": _clip,
 }
 # Each with its answer where an operand is not a number.
 TESTS: dict[str, tuple[Callable[..., sp.Basic], bool]] = {
@@ -76,62 +93,99 @@ TESTS: dict[str, tuple[Callable[..., sp.Basic], bool]] = {
     "NEQ": (sp.Ne, True),
     "IsNan": (lambda x: sp.false, True),
 }
-ON_TRUTHS: dict[str, Callable[..., sp.Expr]] = {
-    "AND": lambda *terms: indicator(sp.And(*map(truth, terms))),
-    "OR": lambda *terms: indicator(sp.Or(*map(truth, terms))),
-    "Invert": lambda *terms: indicator(sp.Not(*map(truth, terms))),
-}
+_CONNECTIVES = {"AND": sp.And, "Mul": sp.And, "OR": sp.Or, "Add": sp.Or, "Invert": sp.Not}  # of truth values
 
+# Each is a multiple of the logarithm of something.
+_LOGARITHMS: dict[str, tuple[sp.Expr, Callable[[sp.Expr], sp.Expr]]] = {
+    "Log": (sp.S.One, lambda x: x),
+    "Log2": (1 / sp.log(2), lambda x: x),
+    "Log10": (1 / sp.log(10), lambda x: x),
+    "Log1p": (sp.S.One, lambda x: add(sp.S.One, x)),
+    "Log1mexp": (sp.S.One, lambda x: 1 - sp.exp(x)),
+}
+# Their poles are at 0 and the negative integers.
+_GAMMAS: dict[str, Callable[[sp.Expr], sp.Expr]] = {
+    "GammaLn": _log_gamma,
+    "Gamma": sp.gamma,
+    "Psi": lambda x: sp.polygamma(0, x),
+}
 # Each with the condition under which it has a real value.
 _SOMEWHERE: dict[str, tuple[Callable[..., sp.Expr], Callable[..., sp.Basic]]] = {
-    "Log": (sp.log, lambda x: x > 0),
-    "Log2": (lambda x: sp.log(x, 2), lambda x: x > 0),
-    "Log10": (lambda x: sp.log(x, 10), lambda x: x > 0),
-    "Log1p": (lambda x: sp.log(add(sp.S.One, x)), lambda x: add(sp.S.One, x) > 0),
-    "Log1mexp": (lambda x: sp.log(1 - sp.exp(x)), lambda x: x < 0),
-    "GammaLn": (_log_gamma, lambda x: sp.true),
-    "Gamma": (sp.gamma, lambda x: sp.true),
-    "Psi": (lambda x: sp.polygamma(0, x), lambda x: sp.true),
-    "TriGamma": (lambda x: sp.polygamma(1, x), lambda x: x > 0),
+    "ArcSin": (sp.asin, lambda x: (x >= -1) & (x <= 1)),
+    "ArcCos": (sp.acos, lambda x: (x >= -1) & (x <= 1)),
     "GammaInc": (GammaCdf, lambda shape, x: (shape > 0) & (x >= 0)),
     "GammaIncC": (GammaTail, lambda shape, x: (shape > 0) & (x >= 0)),
     "BetaInc": (BetaCdf, lambda a, b, x: (a > 0) & (b > 0) & (x >= 0) & (x <= 1)),
 }
-# Operations that are taken as unknown functions, with where they have a value.
-DOMAINS: dict[str, Callable[[sp.Expr], sp.Basic]] = {
-    **dict.fromkeys(("ArcSin", "ArcCos", "ArcTanh", "Erfinv"), lambda x: (x >= -1) & (x <= 1)),
-    "ArcCosh": lambda x: x >= 1,
-    "Erfcinv": lambda x: (x >= 0) & (x <= 2),
-}
 _EXPONENTS = {"Sqr": sp.Integer(2), "Sqrt": sp.S.Half, "Reciprocal": -sp.S.One}
 
-NAMES = {*_EVERYWHERE, *_SOMEWHERE, *_EXPONENTS, "Pow", "TrueDiv"}
 
-
-def applied(space: Workspace, name: str, *arguments: sp.Expr) -> sp.Expr:
+def operation(space: Workspace, name: str, is_logical: bool) -> Callable[..., sp.Expr] | None:
+    """As a function of terms, which notes its guards in the workspace."""
+    if is_logical:
+        return partial(_connected, _CONNECTIVES[name]) if name in _CONNECTIVES else None
     if name in _EXPONENTS:
-        return _power(space, arguments[0], _EXPONENTS[name])
+        return lambda x: _power(space, x, _EXPONENTS[name])
     if name == "Pow":
-        return _power(space, *arguments)
+        return partial(_power, space)
     if name == "TrueDiv":
-        return arguments[0] * _power(space, arguments[1], -sp.S.One)
+        return lambda x, y: multiply(x, _power(space, y, -sp.S.One))
+    if name in _LOGARITHMS:
+        multiple, argument = _LOGARITHMS[name]
+        return lambda x: multiple * _logarithm(space, argument(x))
+    if name in _GAMMAS:
+        return partial(_off_poles, space, _GAMMAS[name])
     if name in _SOMEWHERE:
-        function, condition = _SOMEWHERE[name]
-        if name.startswith("Log"):
-            space.require_finite(condition(*arguments), arguments[0])
-        else:
-            space.require(condition(*arguments))
-        return function(*arguments)
-    return limits.checked({**_EVERYWHERE, **ON_TRUTHS}[name](*arguments))
+        return partial(_on_domain, space, *_SOMEWHERE[name])
+    return (lambda *terms: limits.checked(_EVERYWHERE[name](*terms))) if name in _EVERYWHERE else None
+
+
+def _connected(connective: type, *terms: sp.Expr) -> sp.Expr:
+    return indicator(connective(*map(truth, terms)))
+
+
+def _logarithm(space: Workspace, x: sp.Expr) -> sp.Expr:
+    """A factor that is 0 unless some test holds gives that test as a condition."""
+    parts = list(sp.Mul.make_args(x))
+    for k, part in enumerate(parts):
+        if isinstance(part, sp.Piecewise) and part.args[1:] == ((0, True),):
+            parts[k], test = part.args[0]
+            for condition in sp.And.make_args(test):
+                space.require(condition, MINUS_INFINITE)
+    x = sp.Mul(*parts)
+    space.require(x > 0)
+    space.mark_zeros(x, MINUS_INFINITE)
+    return sp.S.Zero if x.is_nonpositive else sp.log(x)
+
+
+def _off_poles(space: Workspace, function: Callable[[sp.Expr], sp.Expr], x: sp.Expr) -> sp.Expr:
+    space.mark_zeros(sp.sin(sp.pi * x), INFINITE, unless=x > 0)
+    return function(x)
+
+
+def _on_domain(space: Workspace, function: Callable[..., sp.Expr], domain: Callable, *terms: sp.Expr) -> sp.Expr:
+    space.require(domain(*terms))
+    return function(*terms)
 
 
 def tested(space: Workspace, name: str, operands: Callable[[], sp.Tuple]) -> sp.Expr:
     """A test swallows a missing value, so its operands need none."""
     (test, otherwise), (terms, is_defined) = TESTS[name], space.defined(operands)
-    return indicator(~is_defined | test(*terms) if otherwise else is_defined & test(*terms))
+    answer = _settled(space, test(*terms))
+    return indicator(~is_defined | answer if otherwise else is_defined & answer)
+
+
+def _settled(space: Workspace, test: sp.Basic) -> sp.Basic:
+    """Bambi asks whether a sigmoid is exactly 1, which only rounding can bring about."""
+    if not (test.is_Relational and space.model.unknowns_in(test)) or test.has(sp.oo, -sp.oo):
+        return test
+    signs, wanted = space.facts(test).interval(test.lhs - test.rhs).signs, RELATION_SIGNS[test.rel_op]
+    return sp.true if signs <= wanted else sp.false if signs.isdisjoint(wanted) else test
 
 
 def _power(space: Workspace, base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
+    if exponent != 0:
+        space.mark_zeros(base, INFINITE, unless=exponent > 0)
     for condition in power_conditions(space.model, space.plate, base, exponent):
-        space.require_finite(condition, base)
+        space.require(condition)
     return limits.power(base, exponent)

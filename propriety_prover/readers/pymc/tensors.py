@@ -10,13 +10,18 @@ import sympy as sp
 from ...maths.arrays import Array
 from ...maths.functions import Grid
 from ...maths.terms import Plate, fresh_index, fresh_name, span
-from ...model.domains import Guard, may_stay_zero
+from ...model.domains import Guard, truth
 from ...model.facts import Facts
 from ...model.model import Model
 from ...model.quantities import Known, Variable
+from ...model.zeros import is_rarely_zero
 
 MOST_LISTED = 500  # entries of a stacked vector that a sum is written out for
-INFINITE = "a term that may be infinite on a region"  # which PyMC need not reject: exp(log(0)) is 0
+
+# A term that is not a number spoils the log density, but an infinite one need not: exp(log(0)) is 0. So a guard against
+# one is marked. If it is not proved, only a term that reaches the log density as -inf can be read.
+INFINITE = "a term that may be infinite on a region"
+MINUS_INFINITE = "a term that may be -inf on a region"
 
 Shape = tuple[int, ...]
 
@@ -45,13 +50,21 @@ def number(value: float) -> sp.Expr:
     return sp.Rational(repr(float(value))) if np.isfinite(value) else sp.oo * int(np.sign(value))
 
 
+def _used(plate: Plate, term: sp.Basic) -> Plate:
+    return tuple(limit for limit in plate if term.has(limit.symbol))
+
+
 @dataclass
 class Workspace:
-    """`guards` are the conditions under which the terms written so far have real values."""
+    """`guards` are the conditions under which the terms written so far have real values.
+
+    `anonymous` lists the knowns that the user gave no name.
+    """
 
     taken: set[str]
     variables: list[Variable] = field(default_factory=list)
     knowns: list[Known] = field(default_factory=list)
+    anonymous: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     guards: list[Guard] = field(default_factory=list)
     plate: Plate = ()
@@ -64,7 +77,7 @@ class Workspace:
         self.taken.add(name := fresh_name(stem, self.taken))
         return name
 
-    def constant(self, values: np.ndarray, stem: str = "data", name: str | None = None) -> Tensor:
+    def constant(self, values: np.ndarray, name: str | None = None) -> Tensor:
         """An array becomes a known only once a term needs it. Without a name, equal entries are just a number."""
         values = np.asarray(values)
         is_uniform = values.size and (name is None or not values.ndim) and np.all(values == values.flat[0])
@@ -72,30 +85,56 @@ class Workspace:
         def entry(*positions: sp.Expr) -> sp.Expr:
             if is_uniform or (all(at.is_Integer for at in positions) and name is None):
                 return number(values[tuple(0 if is_uniform else int(at) - 1 for at in positions)])
-            return self._known(values.astype(float), stem, name).entry(*positions)
+            return self._known(values.astype(float), name).entry(*positions)
 
         return Tensor(values.shape, entry, values)
 
-    def _known(self, values: np.ndarray, stem: str, name: str | None) -> Known:
+    def _known(self, values: np.ndarray, name: str | None) -> Known:
         if not np.isfinite(values).all():
             raise Unreadable("an array with entries that are not finite")
         for known in self.knowns:
             if name in (None, known.name) and known.values and np.array_equal(known.values.nearest, values):
                 return known
-        self.knowns.append(Known.of(name or self.name(stem), Array(values)))
+        if name is None:
+            self.anonymous.append(name := self.name("data"))
+        self.knowns.append(Known.of(name, Array(values)))
         return self.knowns[-1]
 
-    def require(self, condition: sp.Basic) -> None:
-        if condition is not sp.true:
-            self.guards.append(Guard(condition, self.plate))
+    def facts(self, about: sp.Basic, plate: Plate | None = None) -> Facts:
+        """On those ranges of the plate, by default the open one, that a term uses."""
+        return Facts.of(self.model, _used(self.plate if plate is None else plate, about))
 
-    def require_finite(self, condition: sp.Basic, term: sp.Expr) -> None:
-        """For a function of the term that is infinite where that is 0."""
-        is_region = self.model.unknowns_in(term) and may_stay_zero(self.model, term)
-        if is_region and not isinstance(condition, sp.Ge) and not Facts.of(self.model, self.plate).holds(condition):
-            self.guards.append(Guard(condition, self.plate, problem=INFINITE))
-        else:
-            self.require(condition)
+    def is_proved(self, guard: Guard) -> bool:
+        facts = self.facts(guard.condition, guard.plate)
+        on_data = None if facts.rows is None else truth(facts.rows, guard.condition)
+        return facts.holds(guard.condition) if on_data is None else bool(on_data.all())
+
+    def require(self, condition: sp.Basic, problem: str = "") -> None:
+        if condition is not sp.true:
+            self.guards.append(Guard(condition, self.plate, problem=problem))
+
+    def mark_zeros(self, term: sp.Expr, problem: str, unless: sp.Basic = sp.false) -> None:
+        """For a function that is infinite where the term is 0, which is no matter if that is a null set."""
+        if not self.is_proved(Guard(unless, self.plate)) and not is_rarely_zero(self.facts(term), term):
+            self.require(sp.Ne(term, 0) | unless, problem)
+
+    def unproved(self, start: int = 0, is_log_density: bool = False) -> list[Guard]:
+        """Takes away the guards from `start` on, and gives those that may fail, each on the ranges that it uses."""
+        guards = dict.fromkeys(
+            replace(guard, plate=_used(guard.plate, guard.condition)) for guard in self.guards[start:]
+        )
+        del self.guards[start:]
+        doubts = [guard for guard in guards if not self.is_proved(guard)]
+        if any(guard.problem == INFINITE or (guard.problem and not is_log_density) for guard in doubts):
+            raise Unreadable(INFINITE)
+        return doubts
+
+    @contextmanager
+    def hiding_infinities(self) -> Iterator[None]:
+        """What is written inside may be made finite again before it reaches the log density."""
+        count = len(self.guards)
+        yield
+        self.guards[count:] = [replace(g, problem=INFINITE) if g.problem else g for g in self.guards[count:]]
 
     @contextmanager
     def only_if(self, condition: sp.Basic) -> Iterator[None]:
@@ -107,15 +146,10 @@ class Workspace:
     def defined(self, write: Callable[[], sp.Basic]) -> tuple[sp.Basic, sp.Basic]:
         """A term, and the condition for it to have a value, which is then no longer a guard."""
         count = len(self.guards)
-        term, guards = write(), self.guards[count:]
-        del self.guards[count:]
-        if any(guard.problem == INFINITE for guard in guards):
-            raise Unreadable(INFINITE)
-        if not all(
-            Facts.of(self.model, guard.plate).holds(guard.condition) for guard in guards if guard.plate != self.plate
-        ):
+        term, guards = write(), self.unproved(count)
+        if not all(set(guard.plate) <= set(self.plate) for guard in guards):
             raise Unreadable("a comparison of a sum whose terms may have no value")
-        return term, sp.And(*(guard.condition for guard in guards if guard.plate == self.plate))
+        return term, sp.And(*(guard.condition for guard in guards))
 
     @contextmanager
     def over(self, shape: Shape) -> Iterator[tuple[Plate, tuple[sp.Expr, ...]]]:
@@ -135,7 +169,7 @@ class Workspace:
         """The same for the chosen entries alone."""
         with self.over(chosen.shape if chosen.all() else (int(chosen.sum()),)) as (plate, positions):
             if not chosen.all():
-                positions = tuple(self.constant(axis + 1, "rows").at(positions) for axis in chosen.nonzero())
+                positions = tuple(self.constant(axis + 1).at(positions) for axis in chosen.nonzero())
             yield plate, positions
 
     def _index(self) -> sp.Symbol:
@@ -143,14 +177,14 @@ class Workspace:
 
     def reduced(self, kind: type, size: int, term: Callable[[sp.Expr], sp.Expr]) -> sp.Expr:
         """Add or Mul over a range; written out if the entries come from different places. Max and Min always are."""
-        count, knowns = len(self.guards), len(self.knowns)
+        count = len(self.guards)
         with self.over((size,)) as (plate, (position,)):
             body = term(position)
         if not plate:
             return body
         is_stacked = any(condition.has(position) for piece in body.atoms(sp.Piecewise) for _, condition in piece.args)
         if size <= MOST_LISTED and (is_stacked or kind in (sp.Max, sp.Min)):
-            del self.guards[count:], self.knowns[knowns:]
+            del self.guards[count:]
             return kind(*(term(sp.Integer(k + 1)) for k in range(size)))
         if kind in (sp.Max, sp.Min):
             raise Unreadable("the extreme of a long vector")

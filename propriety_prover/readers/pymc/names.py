@@ -1,0 +1,43 @@
+"""A name for each array that the user left unnamed, after the part that it plays in the kernel."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+import sympy as sp
+
+from ...maths.functions import Grid
+from ...maths.terms import fresh_name, name_of
+from ...model.model import Model
+
+
+def with_telling_names(model: Model, anonymous: Collection[str]) -> Model:
+    """`sd_y` is the sd of y, `u_index` has positions in u, and `x_b` or `X_b` multiplies b."""
+    stems: dict[str, str] = {}
+    for part, stem in _parts(model):
+        if isinstance(part, sp.Indexed):
+            stems.setdefault(name_of(part), stem)
+    taken, knowns, moves = set(model.names).difference(anonymous), [], {}
+    for known in model.knowns:
+        name = fresh_name(stems.get(known.name, "data"), taken) if known.name in anonymous else known.name
+        taken.add(name)
+        knowns.append(replace(known, name=name))
+        moves[known.base] = knowns[-1].base
+    factors = tuple(factor.map(lambda term: term.xreplace(moves)) for factor in model.factors)
+    definitions = tuple(replace(one, value=one.value.xreplace(moves)) for one in model.definitions)
+    return replace(model, knowns=tuple(knowns), factors=factors, definitions=definitions)
+
+
+def _parts(model: Model) -> Iterator[tuple[sp.Basic, str]]:
+    """Terms that would have these names if they were data, the most telling first."""
+    for law in (factor.law for factor in model.factors if factor.law):
+        outcome = next((name for name in model.quantities if law.outcome.has(model.quantities[name].symbol)), "data")
+        for parameter, argument in zip(law.distribution.parameters, law.arguments, strict=True):
+            yield argument.args[0] if isinstance(argument, Grid) else argument, f"{parameter}_{outcome}"
+    for node in sp.preorder_traversal(sp.Tuple(*(factor.kernel for factor in model.factors))):
+        if isinstance(node, sp.Indexed) and name_of(node) in model.quantities:
+            stem = f"{name_of(node)}_index" if name_of(node) in model.unknowns else "rows"
+            yield from ((position, stem) for position in node.indices)
+        elif node.is_Mul:
+            entries = [part for part in node.args if isinstance(part, sp.Symbol | sp.Indexed)]
+            for unknown in (name_of(entry) for entry in entries if name_of(entry) in model.unknowns):
+                yield from ((one, f"{'X' if len(one.args) > 2 else 'x'}_{unknown}") for one in entries)
