@@ -16,7 +16,7 @@ def _run(*command: object) -> None:
     environment = {name: value for name, value in os.environ.items() if name not in ("CXXFLAGS", "CPPFLAGS")}
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, errors="replace", env=environment)
     if done.returncode:
-        raise Refusal(" ".join(done.stderr.split())[:300])
+        raise Refusal(" ".join(done.stderr.split())[-300:])
 
 
 def _rows(path: Path) -> list[dict[str, float]]:
