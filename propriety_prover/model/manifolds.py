@@ -58,6 +58,20 @@ def on_manifolds(model: Model, term: sp.Expr) -> sp.Expr:
     return term.xreplace({entry: value(entry, kind) for entry, kind in manifolds.items() if kind in DEFINITE + FACTORS})
 
 
+def on_simplices(model: Model, term: sp.Expr) -> sp.Expr:
+    """With the last entry of each simplex written as 1 less the others."""
+    values = {}
+    for entry in term.atoms(sp.Indexed):
+        *outer, last = entry.indices
+        if (
+            manifold_of(model, entry) == "simplex"
+            and last.is_Integer
+            and last == model.unknowns[name_of(entry)].shape[-1]
+        ):
+            values[entry] = 1 - sp.Add(*(entry.base[(*outer, k)] for k in range(1, last)))
+    return term.xreplace(values)
+
+
 def with_unit_rows(model: Model, term: sp.Expr) -> sp.Expr:
     """Using that each row of the factor of a correlation matrix has length 1."""
     squares = {}

@@ -118,3 +118,17 @@ def test_comparisons_hold_far_into_the_tails(law, side):
     ratio = numeric((law.density / found.law.density / found.weight) ** side, (X, SHAPE.symbol))
     with mpmath.workdps(80):
         assert max(ratio(mpmath.mpf(10) ** k, shape) for k in range(-9, 10) for shape in (0.5, 1, 2.2, 3)) < 200
+
+
+def test_a_normal_plus_an_exponential_variable_is_below_a_laplace_one():
+    law = replace(law_of("ExpModNormal"), outcome=X - 1 / X)
+    found = compared(Factor.of(law), Facts.of(Model((), ())), ABOVE)
+    assert largest(law.density / found.law.density, law) < 5
+
+
+@pytest.mark.parametrize("sd", [0.1, 1, 30])
+def test_a_truncated_normal_density_has_a_mass_of_the_order_of_its_variance(sd):
+    density = numeric(Law("Normal", sp.S.One, (X, sp.Float(sd)), lower=sp.S.Zero).density, [X])
+    reach = 1 + sd**2
+    mass = mpmath.quad(density, [-40 * reach, -reach, 0, 1, 2, 1 + 8 * reach])
+    assert reach / 2 < mass < 2 * reach

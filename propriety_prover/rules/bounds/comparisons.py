@@ -4,6 +4,9 @@ Write N(s) for the normal density with the law's location and the scale s, and l
 - Two-piece, with h and H the least and the sum of its two widths: (h/H) N(s h) <= density <= 2 N(s H).
 - Skew normal: c N(s / (1 + 2 |slant|)) / (1 + 2 |slant|) <= density <= 2 N(s), since Phi(-x) >= c exp(-x^2).
 - A normal law with a weight lies between the least and the greatest weight times N(s).
+- A normal variable of sd s plus an exponential one of mean b has at most C times the Laplace density of scale 2(s + b).
+- Normal densities of one mean and the sds s_k, with bounded weights, add to at most C (sum of S / s_k) N(S), where S is
+  the sum of the s_k.
 - Student's t, the negative binomial and the generalised normal have tails that thin as one argument grows. By
   Bernoulli's inequality each is at most C times its member at the least value of that argument, if this is positive,
   and at least c times its member at the greatest. For the negative binomial, C depends on the count.
@@ -19,9 +22,11 @@ from fractions import Fraction
 import sympy as sp
 
 from ...maths.intervals import INF, OPEN_UNIT, Interval
-from ...maths.terms import Plate, fresh_index, span
+from ...maths.terms import Plate, fresh_index, separate, span
 from ...model.factors import Factor, Law
 from ...model.facts import Facts
+from ...proof.inference import Declined
+from .components import densities_of
 from .covariances import spectrum_of
 from .envelopes import ABOVE, rounded_up
 
@@ -47,8 +52,9 @@ class Comparison:
 
 def compared(factor: Factor, facts: Facts, side: int) -> Comparison | None:
     """The facts are those of the factor's plate. The law's arguments must be valid wherever they reach."""
-    law = factor.law
-    if law is None or law.is_truncated or (compare := COMPARE.get(law.family)) is None:
+    if (law := factor.law) is None:
+        return _contaminated(factor, facts) if side == ABOVE else None
+    if law.is_truncated or (compare := COMPARE.get(law.family)) is None:
         return None
     is_valid = compare is _by_spectrum or all(map(facts.holds, law.requirements))
     return compare(factor, law, facts, side) if is_valid else None
@@ -97,6 +103,27 @@ def _weighted(factor: Factor, law: Law, facts: Facts, side: int) -> Comparison |
     return Comparison(factor, _normal(law), ranges=((weight, interval),)) if is_bounded else None
 
 
+def _with_exponential(factor: Factor, law: Law, facts: Facts, side: int) -> Comparison | None:
+    location, scale, rate = law.arguments
+    laplace = replace(law, family="Laplace", arguments=(location, 2 * (scale + 1 / rate)))
+    return Comparison(factor, laplace) if side == ABOVE else None
+
+
+def _contaminated(factor: Factor, facts: Facts) -> Comparison | None:
+    try:
+        densities = densities_of(facts.model, factor)
+    except Declined:
+        return None
+    shapes, scales = densities.shapes, [shape.scale for shape in densities.shapes]
+    is_centred = len(shapes) > 1 and len({shape.location for shape in shapes}) == 1
+    is_normal = all(shape.spread for shape in shapes) and all(map(facts.is_positive, scales))
+    if densities.has_floor or not (is_centred and is_normal):
+        return None
+    total = sp.factor_terms(sp.Add(*scales))
+    weight = separate(sp.Add(*(total / scale for scale in scales)), facts.model.unknowns)[1]
+    return Comparison(factor, Law("Normal", densities.outcome, (shapes[0].location, total)), weight)
+
+
 def _by_tail(factor: Factor, law: Law, facts: Facts, side: int) -> Comparison | None:
     place = TAIL_ARGUMENT[law.family]
     argument = law.arguments[place]
@@ -127,6 +154,7 @@ COMPARE: dict[str, Callable[[Factor, Law, Facts, int], Comparison | None]] = {
     "TwoPieceNormal": _two_piece,
     "SkewNormal": _skew,
     "FerreiraSteel": _weighted,
+    "ExpModNormal": _with_exponential,
     **dict.fromkeys(TAIL_ARGUMENT, _by_tail),
     **dict.fromkeys(["MvNormal", "MvNormalPrec", "MvNormalCholesky", "MvStudentT", "MvStudentTCholesky"], _by_spectrum),
 }

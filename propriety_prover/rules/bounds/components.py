@@ -1,4 +1,4 @@
-"""The components of a mixture, read off its kernel."""
+"""The components of a mixture, read off its kernel, and the densities in them."""
 
 from dataclasses import dataclass
 
@@ -9,6 +9,9 @@ from ...model.factors import Factor
 from ...model.facts import Facts
 from ...model.model import Model
 from ...proof.inference import Declined, require
+from .ceilings import envelope_above
+from .handwritten import shape_within
+from .shapes import Shape
 
 MOST_COMPONENTS = 50
 
@@ -22,14 +25,16 @@ class Mixture:
 
 
 def mixture_of(goal: Model, factor: Factor) -> Mixture:
-    pieces = [] if factor.law else list(powers(factor.kernel))
+    """A kernel that holds no sum of terms in the parameters is its own one component."""
+    require(factor.law is None, "The factor is not a mixture.")
+    pieces = list(powers(factor.kernel))
     for place, (base, exponent) in enumerate(pieces):
         components = _terms(base) if exponent == 1 else []
         if sum(bool(goal.unknowns_in(component)) for component in components) > 1:
             facts = Facts.of(goal, factor.plate, factor.support)
             require(all(map(facts.is_nonnegative, components)), "A term of the sum may be negative.")
             return Mixture(tuple(components), sp.Mul(*(b**e for b, e in pieces[:place] + pieces[place + 1 :])))
-    raise Declined("The factor is not a mixture.")
+    return Mixture((factor.kernel,), sp.S.One)
 
 
 def _terms(total: sp.Expr) -> list[sp.Expr]:
@@ -40,3 +45,31 @@ def _terms(total: sp.Expr) -> list[sp.Expr]:
         if first.is_Integer and last.is_Integer and last - first < MOST_COMPONENTS:
             return [total.function.xreplace({symbol: sp.Integer(k)}) for k in range(first, last + 1)]
     return [total]
+
+
+@dataclass(frozen=True)
+class Densities:
+    """The kernel is at most a constant times the sum of these densities of one outcome, plus 1 if it `has_floor`."""
+
+    shapes: tuple[Shape, ...]
+    has_floor: bool
+
+    @property
+    def outcome(self) -> sp.Expr:
+        return self.shapes[0].outcome
+
+
+def densities_of(goal: Model, factor: Factor) -> Densities:
+    mixture, facts = mixture_of(goal, factor), Facts.of(goal, factor.plate, factor.support)
+
+    def is_bounded(term: sp.Expr) -> bool:
+        return envelope_above(goal, factor, goal.unknowns, term) is not None
+
+    shapes = []
+    for component in (mixture.rest * component for component in mixture.components):
+        if (shape := shape_within(facts, component)) and is_bounded(shape.jacobian):
+            shapes.append(shape)
+        elif not is_bounded(component):
+            raise Declined("A component is not a bounded weight times a density.")
+    require(len({shape.outcome for shape in shapes}) == 1, "The components are not laws of one outcome.")
+    return Densities(tuple(shapes), has_floor=len(shapes) < len(mixture.components))

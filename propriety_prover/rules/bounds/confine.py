@@ -6,9 +6,11 @@ these rows integrate to the product of their masses. Every other row is replaced
 locations. For n normal rows and p locations this leaves s^(p - n), whatever else is in the mean.
 
 The witness has the "locations", the "rows" of each factor that confine them, and a "minor" that shows their rank.
-Binary rows come with a proof of their overlap.
+Binary rows come with a proof of their overlap. With no minor, a small design is written out. It may then hold other
+parameters so long as its determinant does not, as with autoregressive errors or a monotonic effect.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,10 +19,12 @@ import sympy as sp
 from ...maths.linear.block import Block
 from ...maths.linear.system import Equalities, System
 from ...maths.linear.witnesses import check_at_most
-from ...maths.terms import span
+from ...maths.polynomials import multiplied_out
+from ...maths.terms import names_in, span
 from ...model.affine import Columns, affine
 from ...model.factors import Factor
 from ...model.facts import Facts
+from ...model.matrices import MOST_WRITTEN
 from ...model.model import Model
 from ...model.quantities import Variable
 from ...model.substitution import with_rows
@@ -28,7 +32,7 @@ from ...proof.inference import Declined, Inference, Witness, bounded_above, requ
 from .ceilings import Ceiling, bounding_factor, ceiling, envelope_above, under_ceilings
 from .masses import Mass, mass_of
 from .overlap import tight_rows, walls_of
-from .predictors import linear_part
+from .predictors import is_clearly_invertible, linear_part, slopes_in
 from .witness import factors_at, rows_numbered, unknowns_named
 
 
@@ -58,9 +62,12 @@ def check(goal: Model, witness: Witness) -> Inference:
     anchors = [_anchor(goal, factor, shown, block) for factor, shown in zip(factors, witness["rows"], strict=True)]
     columns = Columns.of(goal, [variable.name for variable in locations])
     require(sum(len(anchor.rows) for anchor in anchors) == columns.width, "There is not one row for each location.")
-    parts = (design_of(goal, anchor.factor, anchor.mass, block, columns).take(anchor.rows) for anchor in anchors)
-    system = System(columns.width, tuple(map(Equalities, parts)))
-    require(check_at_most(system, witness["minor"]).dimension == 0, "The rows do not have full rank.")
+    if witness["minor"] is None:
+        require(_has_constant_jacobian(goal, anchors, locations), "The rows do not have a constant determinant.")
+    else:
+        parts = (design_of(goal, anchor.factor, anchor.mass, block, columns).take(anchor.rows) for anchor in anchors)
+        system = System(columns.width, tuple(map(Equalities, parts)))
+        require(check_at_most(system, witness["minor"]).dimension == 0, "The rows do not have full rank.")
 
     others = [factor for k, factor in enumerate(goal.factors) if k not in positions and factor.names & block]
     ceilings = [ceiling(goal, factor, block) for factor in others]
@@ -78,6 +85,24 @@ def design_of(goal: Model, factor: Factor, mass: Mass, block: frozenset[str], co
     if design is None:
         raise Declined("A predictor is not linear in the locations.")
     return design.homogeneous
+
+
+def written_design(goal: Model, factor: Factor, mass: Mass, row: int, locations: Sequence[Variable]) -> list[sp.Expr]:
+    """The slopes of one row's predictor in each entry of the locations."""
+    rows = goal.rows(factor.plate)
+    require(sum(variable.size for variable in locations) <= MOST_WRITTEN, "The design is too large to write out.")
+    entries = [v.entry(*(k + 1 for k in at)) for v in locations for at in np.ndindex(*map(int, v.shape))]
+    predictor = linear_part(goal, mass.predictor, frozenset(variable.name for variable in locations))
+    if rows is None or (slopes := slopes_in(goal, rows.at(predictor, row), entries)) is None:
+        raise Declined("A predictor is not linear in the locations.")
+    return [multiplied_out(slope) for slope in slopes]
+
+
+def _has_constant_jacobian(goal: Model, anchors: list[Anchor], locations: Sequence[Variable]) -> bool:
+    design = [written_design(goal, one.factor, one.mass, row, locations) for one in anchors for row in one.rows]
+    names = names_in(sp.Tuple(*(anchor.mass.predictor for anchor in anchors)))
+    is_rounded = any(goal.arrays[name].is_rounded for name in names & goal.arrays.keys())
+    return is_clearly_invertible(sp.Matrix(design), is_rounded)
 
 
 def _anchor(goal: Model, factor: Factor, shown: Witness, block: frozenset[str]) -> Anchor:

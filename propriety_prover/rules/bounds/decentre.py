@@ -15,7 +15,7 @@ from ...model.model import Model
 from ...model.quantities import REAL, Variable
 from ...model.substitution import with_values
 from ...proof.inference import Declined, Inference, Witness, equivalent, require
-from .generative import draw_of
+from .generative import draws_by
 from .witness import factors_at
 
 
@@ -37,8 +37,9 @@ def centre_place(factor: Factor) -> int | None:
 def check(goal: Model, witness: Witness) -> Inference:
     (factor,) = factors_at(goal, [witness["factor"]])
     variable, law, place = goal.unknowns[witness["variable"]], factor.law, centre_place(factor)
-    if law is None or place is None or (draw := draw_of(goal, factor, variable)) is None:
+    if law is None or place is None or not (draws := draws_by(goal, factor, variable)):
         raise Declined(f"The factor is not a law of {variable.name} with a location.")
+    draw = draws[0]
     indices = [limit.symbol for limit in draw.plate]
     positions = list(getattr(draw.entry, "indices", ()))
     ranges = {limit.symbol: limit[1:] for limit in draw.plate}

@@ -146,6 +146,8 @@ class Envelopes:
         )
 
     def _of_reduction(self, reduction: sp.Expr, side: int) -> sp.Expr | None:
+        if self._varies(sp.Tuple(*reduction.limits)):
+            return None
         inside = replace(self, facts=self.facts.inside(reduction))
         if side == BELOW and isinstance(reduction, sp.Sum):
             is_filled = all(self.facts.is_positive(limit.size) for limit in plate_of(reduction))
@@ -166,6 +168,8 @@ class Envelopes:
         sizes = _all([self._size_of_product(start[place], BELOW), inside._size_of_product(step[place], BELOW)])
         if sizes is None or sizes[1].has(limit[0]):
             return None
+        if self.facts.is_positive(limit[2] - limit[1] + 1):
+            return sizes[1]
         has_stepped = sp.Min(1, sp.Max(0, limit[2] - limit[1] + 1))
         return sizes[0] ** (1 - has_stepped) * sizes[1] ** has_stepped
 

@@ -3,7 +3,8 @@
 If each entry is the outcome of one normalised law whose arguments hold only earlier entries, then integrating from
 the last entry back to the first leaves at most 1 at every stage: a domain that cuts a law off only takes mass away.
 An entry with no law needs a domain of finite measure. A law on a function g of an entry has mass at most C once it is
-multiplied by |g'|, if g is a chain of elementary maps, each of which takes a value at most twice.
+multiplied by |g'|, if g is a chain of elementary maps, each of which takes a value at most twice. That
+function may hold earlier entries too, as a difference does. For data, a bounded mixture of densities serves as a law.
 """
 
 from collections.abc import Sequence
@@ -18,23 +19,25 @@ from ...maths.terms import Plate, entries_of, mentions, name_of, plate_of, subte
 from ...model.factors import Factor, Law
 from ...model.facts import Facts
 from ...model.model import Model
-from ...model.quantities import Quantity, Variable
+from ...model.quantities import Known, Quantity, Variable
 from ...proof.inference import Declined, require
+from .components import densities_of
 
 _COMPACT = ("simplex", "unit_vector", "correlation", "correlation_factor")
 
 
 @dataclass(frozen=True)
 class Draw:
-    """`factor` is `weight` times a law of bounded mass for `entry`, which runs over `plate`.
+    """Given the `parents`, `factor` is `weight` times a law of bounded mass for `entry`, which runs over `plate`.
 
-    A law of a vector that is assembled from several quantities draws an entry of each of them, the `partners`, at once.
+    A law of a vector that is assembled from entries of the quantities `partners` draws all of those at once.
     """
 
     factor: Factor
     entry: sp.Expr
     plate: Plate
-    weight: sp.Expr
+    parents: sp.Tuple
+    weight: sp.Expr = sp.S.One
     partners: frozenset[str] = frozenset()
 
 
@@ -43,48 +46,68 @@ def has_finite_measure(quantity: Quantity) -> bool:
     return isinstance(quantity, Variable) and (quantity.manifold in _COMPACT if quantity.manifold else is_bounded)
 
 
-def draw_of(goal: Model, factor: Factor, quantity: Quantity) -> Draw | None:
+def draws_by(goal: Model, factor: Factor, quantity: Quantity) -> list[Draw]:
     """The factor as a law for entries of the quantity, if it is one."""
-    law = factor.law
-    if (
-        law is None
-        or not mentions(law.outcome, [quantity.name])
-        or not law.distribution.is_normalised_at(*law.arguments)
-    ):
-        return None
-    family = law.distribution
-    if isinstance(quantity, Variable) and (family.manifold, family.is_discrete) != (
-        quantity.manifold,
-        quantity.domain.integer,
-    ):
-        return None
-    if isinstance(law.outcome, Grid) and isinstance(law.outcome.args[0], sp.Piecewise):
-        return _joint_draw(factor, law, quantity)
-    outcome, axes = (law.outcome.args[0], plate_of(law.outcome)) if isinstance(law.outcome, Grid) else (law.outcome, ())
+    if (law := factor.law) is None:
+        is_observed = isinstance(quantity, Known) and quantity.name in factor.names
+        return _by_mixture(goal, factor, quantity) if is_observed else []
+    if not mentions(law.outcome, [quantity.name]) or not law.is_normalised:
+        return []
+    family, parents = law.distribution, sp.Tuple(*law.arguments, law.lower, law.upper)
+    measure = family.manifold, family.is_discrete
+    if isinstance(quantity, Variable) and measure != (quantity.manifold, quantity.domain.integer):
+        return []
+    if isinstance(law.outcome, Grid):
+        return _by_vector(factor, law, quantity, parents)
+    if family.is_discrete and not isinstance(law.outcome, sp.Symbol | sp.Indexed):
+        return []
+    return _through(Facts.of(goal, factor.plate), factor, quantity, law.outcome, parents, law.jacobian)
+
+
+def _through(
+    facts: Facts, factor: Factor, quantity: Quantity, outcome: sp.Expr, parents: sp.Tuple, jacobian: sp.Expr
+) -> list[Draw]:
+    """For a law of a function of the quantity, of which it draws the last entry."""
     entries = entries_of(outcome, [quantity.name])
-    if len(entries) != 1 or isinstance(entry := entries[0], sp.IndexedBase):
-        return None
-    if family.manifold and isinstance(quantity, Variable) and not _spans_last_axes(entry, axes, quantity):
-        return None
-    if outcome == entry:
-        return Draw(factor, entry, factor.plate + axes, law.jacobian)
-    if axes or family.is_discrete or (slope := slope_of(Facts.of(goal, factor.plate), outcome, entry)) is None:
-        return None
-    return Draw(factor, entry, factor.plate, sp.S.One if slope == abs(law.jacobian) else law.jacobian / slope)
+    for entry in entries:
+        others = sp.Tuple(*(other for other in entries if other != entry))
+        if isinstance(entry, sp.IndexedBase) or not _all_before(facts, others, entry):
+            continue
+        if (slope := slope_of(facts, outcome, entry)) is not None:
+            weight = sp.S.One if slope == abs(jacobian) else jacobian / slope
+            return [Draw(factor, entry, factor.plate, parents + others, weight)]
+    return []
 
 
-def _joint_draw(factor: Factor, law: Law, quantity: Quantity) -> Draw | None:
-    size, *more = law.outcome.shape
-    if more or not size.is_Integer or law.distribution.manifold or law.jacobian != 1:
-        return None
-    parts = [law.outcome.at(k + 1) for k in range(size)]
-    entries = {name_of(part): part for part in parts if part.is_Symbol or part.is_Indexed}
-    if len(entries) != size or quantity.name not in entries or mentions(sp.Tuple(*law.arguments), entries):
-        return None
-    return Draw(factor, entries[quantity.name], factor.plate, sp.S.One, frozenset(entries))
+def _by_mixture(goal: Model, factor: Factor, data: Quantity) -> list[Draw]:
+    try:
+        densities = densities_of(goal, factor)
+    except Declined:
+        return []
+    parents = sp.Tuple(*(term for shape in densities.shapes for term in (shape.location, shape.scale, *shape.form)))
+    return _through(Facts.of(goal, factor.plate), factor, data, densities.outcome, parents, sp.S.One)
 
 
-def _spans_last_axes(entry: sp.Expr, axes: Plate, variable: Variable) -> bool:
+def _by_vector(factor: Factor, law: Law, quantity: Quantity, parents: sp.Tuple) -> list[Draw]:
+    entry, axes = law.outcome.args[0], plate_of(law.outcome)
+    if isinstance(entry, sp.Indexed) and name_of(entry) == quantity.name:
+        is_constrained = isinstance(quantity, Variable) and quantity.manifold
+        is_whole = not is_constrained or _spans_last_axes(entry, axes, quantity)
+        return [Draw(factor, entry, factor.plate + axes, parents, law.jacobian)] if is_whole else []
+    if not isinstance(entry, sp.Piecewise) or len(axes) > 1 or not axes[0].size.is_Integer:
+        return []
+    entries = [law.outcome.at(k + 1) for k in range(axes[0].size)]
+    if law.distribution.manifold or not all(isinstance(entry, sp.Symbol | sp.Indexed) for entry in entries):
+        return []
+    partners = frozenset(map(name_of, entries))
+    positions = sp.Tuple(*(position for entry in entries for position in getattr(entry, "indices", ())))
+    if law.jacobian != 1 or mentions(parents + positions, partners):
+        return []
+    own = [entry for entry in entries if name_of(entry) == quantity.name]
+    return [Draw(factor, entry, factor.plate, parents, partners=partners) for entry in own]
+
+
+def _spans_last_axes(entry: sp.Expr, axes: Plate, variable: Quantity) -> bool:
     lasts = zip(entry.indices[-len(axes) :], variable.shape[-len(axes) :], strict=True)
     return list(axes) == [(position, 1, size) for position, size in lasts]
 
@@ -124,8 +147,9 @@ def check_generative(goal: Model, order: Sequence[tuple[Quantity, Sequence[Facto
 
 
 def draws_for(goal: Model, quantity: Quantity, factors: Sequence[Factor]) -> list[Draw]:
-    draws = [draw for factor in factors if (draw := draw_of(goal, factor, quantity))]
-    require(len(draws) == len(factors), f"A factor is not a normalised law of {quantity.name}.")
+    by_factor = [draws_by(goal, factor, quantity) for factor in factors]
+    require(all(by_factor), f"A factor is not a normalised law of {quantity.name}.")
+    draws = [draw for own in by_factor for draw in own]
     is_whole = _is_whole(goal, quantity, draws)
     require(is_whole or has_finite_measure(quantity) or quantity.name not in goal.unknowns, f"{quantity.name} is flat.")
     require(all(_looks_back(goal, draw) for draw in draws), f"The laws of {quantity.name} form a cycle.")
@@ -164,17 +188,14 @@ def _box(draw: Draw) -> list[tuple[sp.Expr, sp.Expr]]:
 
 
 def _looks_back(goal: Model, draw: Draw) -> bool:
-    """Whether the law's arguments hold only entries that come before all its own in lexicographic order."""
-    law, name = draw.factor.law, name_of(draw.entry)
-    assert law is not None
-    arguments = sp.Tuple(*law.arguments, law.lower, law.upper)
-    if not mentions(arguments, [name]):
+    """Whether the parents hold only entries that come before all the law's own, in lexicographic order."""
+    if not mentions(draw.parents, [name_of(draw.entry)]):
         return True
     axes = draw.plate[len(draw.factor.plate) :]
     if any([at for at in draw.entry.indices if at.has(limit.symbol)] != [limit.symbol] for limit in axes):
         return False
     first = draw.entry.xreplace({limit.symbol: limit.first for limit in axes})
-    return _all_before(Facts.of(goal, draw.factor.plate), arguments, first)
+    return _all_before(Facts.of(goal, draw.factor.plate), draw.parents, first)
 
 
 def _all_before(facts: Facts, term: sp.Basic, entry: sp.Expr) -> bool:

@@ -14,7 +14,7 @@ from ...maths.polynomials import affine_in
 from ...maths.terms import powers, subterms
 from ...model.factors import Factor, Law
 from ...model.facts import Facts
-from .shapes import Shape, log_gamma, logarithm
+from .shapes import Shape, log_gamma, logarithm, shape_of
 
 Power = tuple[sp.Expr, sp.Expr]
 
@@ -31,7 +31,8 @@ def bounded_parts(facts: Facts, kernel: sp.Expr) -> Iterator[sp.Expr]:
     """Densities; the shares that terms have in their sums, as in a softmax; and terms x^a exp(-x)."""
     yield from (law.density for law in laws_within(facts, kernel))
     pieces = list(powers(kernel))
-    totals = [(base, -exponent) for base, exponent in pieces if exponent.is_Number and exponent < 0]
+    totals = [(base, -exponent) for base, exponent in pieces if base.is_Add or isinstance(base, sp.Sum)]
+    totals = [(total, power) for total, power in totals if -1 not in facts.signs(power, effort=0)]
     parts = [(_term_among(facts, total, pieces), total, power) for total, power in totals]
     if shares := [(part / total) ** power for part, total, power in parts if part is not None]:
         yield sp.Mul(*shares)
@@ -88,36 +89,31 @@ def _guesses(facts: Facts, pieces: list[Power]) -> Iterator[Law]:
         yield from (Law("Poisson", count, (rate,)) for rate in rates)
 
 
-def peak_within(facts: Facts, kernel: sp.Expr) -> Law | None:
-    """A normal or Student law of a datum, whose last two arguments are its location and scale."""
-    for base, exponent in powers(kernel):
-        length = -2 * exponent if base is sp.E else (base - 1) * (-2 * exponent - 1)
+def shape_within(facts: Facts, kernel: sp.Expr) -> Shape | None:
+    """A normal, Student, generalised gamma, Pareto or extreme value density of data. The rest is in its jacobian."""
+    pieces = list(powers(kernel))
+    for density, shape in _normal_shapes(facts, pieces):
+        return replace(shape, jacobian=quotient(kernel, density))
+    entries = subterms(kernel, lambda node: isinstance(node, sp.Indexed))
+    for y in (entry for entry in entries if not facts.model.unknowns_in(entry)):
+        for density, shape in (*_gamma_shapes(facts, pieces, y), *_extreme_shapes(facts, pieces, y)):
+            if not (rest := quotient(kernel, density)).has(y):
+                return replace(shape, jacobian=shape.jacobian * rest)
+    return None
+
+
+def _normal_shapes(facts: Facts, pieces: list[Power]) -> Iterator[tuple[sp.Expr, Shape]]:
+    """Student's too. Either holds the square of a datum less a location, over that of a scale."""
+    for base, exponent in pieces:
+        df = () if base is sp.E else (-2 * exponent - 1,)
+        length = (base - 1) * df[0] if df else -2 * exponent
         for square in (part for part in sp.Mul.make_args(length) if part.is_Pow and part.base.is_Add and part.exp == 2):
             datum = sp.Add(*(term for term in square.base.args if not facts.model.unknowns_in(term)))
-            sign = -1 if datum.could_extract_minus_sign() else 1
-            placed = (sign * (datum - square.base), sp.sqrt(square / length))
-            law = Law("Normal", sign * datum, placed)
-            law = law if base is sp.E else Law("StudentT", sign * datum, (-2 * exponent - 1, *placed))
-            if facts.is_positive(square / length) and all(map(facts.holds, law.requirements)):
-                return law
-    return None
-
-
-def shape_within(facts: Facts, kernel: sp.Expr) -> Shape | None:
-    """A generalised gamma, Pareto or extreme value density of one column of data."""
-    pieces = list(powers(kernel))
-    columns = [
-        entry
-        for entry in subterms(kernel, lambda node: isinstance(node, sp.Indexed))
-        if not facts.model.unknowns_in(entry)
-    ]
-    if len(columns) != 1:
-        return None
-    y = columns[0]
-    for density, shape in (*_gamma_shapes(facts, pieces, y), *_extreme_shapes(facts, pieces, y)):
-        if not (rest := quotient(kernel, density)).has(y):
-            return replace(shape, jacobian=shape.jacobian * rest)
-    return None
+            sign = -1 if (datum - square.base if datum.is_number else datum).could_extract_minus_sign() else 1
+            location, variance = sign * (datum - square.base), square / length
+            law = Law("StudentT" if df else "Normal", sign * datum, (*df, location, sp.sqrt(variance)))
+            if all(map(facts.is_positive, (variance, *df))) and (shape := shape_of(Factor.of(law))):
+                yield law.density, shape
 
 
 def _gamma_shapes(facts: Facts, pieces: list[Power], y: sp.Expr) -> Iterator[tuple[sp.Expr, Shape]]:

@@ -61,7 +61,7 @@ def check(goal: Model, witness: Witness) -> Inference:
 
     if is_regression:
         _check_regression(goal, factor, shape, locations)
-    is_generic = not is_regression and check_distinct(goal, factor, shape.outcome)
+    is_generic = not is_regression and check_distinct(goal, [(factor, shape.outcome)])
     return bounded_above(rest, is_generic=is_generic, findings=Findings(shape, locations, scale, spare, is_regression))
 
 
@@ -87,7 +87,7 @@ def _check_regression(goal: Model, factor: Factor, shape: Shape, locations: tupl
     design = affine(goal, factor.plate, shape.residual, columns)
     if design is None or design.is_symbolic:
         raise Declined("The location is not linear, or the data are not given.")
-    check_general_position(design, columns.width)
+    require(len(check_general_position(design)) == columns.width, "A coefficient enters no row.")
 
 
 def _slope(goal: Model, term: sp.Expr, variable: Variable) -> sp.Expr:

@@ -18,7 +18,7 @@ from ...model.quantities import Variable
 from ...proof.inference import Declined, Inference, Witness, bounded_above, require
 from .ceilings import ceiling, under_ceilings
 from .envelopes import BELOW, Envelopes
-from .observations import most_tied, observed_shape
+from .observations import observed_shape, tie_sizes
 from .witness import factors_at
 
 LOGARITHM = sp.Rational(1, 10)
@@ -35,13 +35,14 @@ class Findings:
 def check(goal: Model, witness: Witness) -> Inference:
     (factor,) = factors_at(goal, [witness["factor"]])
     shape, facts = observed_shape(goal, factor), Facts.of(goal, factor.plate)
-    if not (shape.is_peaked and shape.height == 1 and shape.location.is_Symbol and facts.rows):
+    is_lone = shape.location.is_Symbol and goal.unknowns_in(shape.location)
+    if not (shape.is_peaked and shape.height == 1 and is_lone and facts.rows):
         raise Declined("The factor is not a peaked law about one location.")
     location = goal.unknowns[shape.location.name]
     block = frozenset([location.name])
     require(location.is_plain and not mentions(shape.jacobian, block), "The location is not a real number.")
     require(facts.rows.count > 1, "There are too few observations.")
-    ties = most_tied(facts.rows, shape.outcome)
+    ties = int(tie_sizes(goal, [(factor, shape.outcome)]).max())
     if (least := Envelopes(facts, block).of(shape.scale, BELOW)) is None:
         raise Declined("The scale has no bound from below.")
     nearest = (1 + least) * (1 + 1 / least) ** max(LOGARITHM, sp.Integer(ties - 1))

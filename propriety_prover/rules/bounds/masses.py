@@ -1,6 +1,7 @@
 """Factors that can be integrated over a linear predictor, row by row, uniformly in everything else.
 
-- A density in location-scale form integrates over its location to its jacobian.
+- A density in location-scale form integrates over its location to its jacobian. A truncated normal one gives at most
+  C (1 + (s / u)^2), with u the distance from the datum to an end: it falls like exp(-t u / 2 s^2) at t past that end.
 - A count y > 0 integrates over the logarithm of its Poisson or negative binomial mean to 1/y, whatever the size.
 - q^a (1 - q)^b with a, b > 0 is integrable over the logit or probit of q.
 """
@@ -44,9 +45,13 @@ def mass_of(goal: Model, factor: Factor, locations: frozenset[str]) -> Mass | No
 
 
 def _masses(goal: Model, factor: Factor) -> Iterator[Mass]:
+    if (law := factor.law) and law.is_truncated and law.family == "Normal":
+        (mean, sd), ends = law.arguments, [end for end in (law.lower, law.upper) if not end.is_infinite]
+        gaps = tuple(abs(law.outcome - end) for end in ends)
+        yield Mass(law.outcome - mean, law.jacobian * (1 + sd**2), (sd, law.outcome, *ends), positive=gaps)
     if shape := shape_of(factor):
         yield Mass(shape.residual, shape.jacobian, (shape.scale, *shape.form))
-    if (law := factor.law) and law.family == "Bernoulli" and isinstance(q := law.arguments[0], InvLogit | Phi):
+    if law and law.family == "Bernoulli" and isinstance(q := law.arguments[0], InvLogit | Phi):
         if weight_of(law) == 1:
             yield Mass(q.args[0], sp.S.One, side=2 * law.outcome - 1)
     elif not law or law.distribution.is_discrete:

@@ -1,10 +1,12 @@
 """Observations, their law, and their ties: equal values, or more on one plane than it has coefficients."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import sympy as sp
 
 from ...maths.arrays import LAST_DIGITS
-from ...maths.linear.block import Block
+from ...maths.linear.block import OFFSET, Block
 from ...maths.rows import Rows
 from ...maths.terms import name_of, powers
 from ...model.factors import Factor
@@ -16,6 +18,8 @@ from .handwritten import shape_within
 from .shapes import Shape, shape_of
 
 MOST_WORK = 250_000
+
+Observations = Sequence[tuple[Factor, sp.Expr]]  # an outcome on the rows of each factor
 
 
 def observed_shape(goal: Model, factor: Factor) -> Shape:
@@ -29,35 +33,41 @@ def observed_shape(goal: Model, factor: Factor) -> Shape:
     return shape
 
 
-def check_distinct(goal: Model, factor: Factor, outcome: sp.Expr) -> bool:
-    """Declines unless no two rows have the same outcome. Returns whether that holds only for almost all data."""
-    y = column_in(outcome)
-    require(y is not None and not goal.unknowns_in(y), "The observations are not a column of data.")
-    assert y is not None
-    if name_of(y) in goal.symbolic:
+def check_distinct(goal: Model, observations: Observations) -> bool:
+    """Declines unless no two outcomes are equal. Returns whether that holds only for almost all data."""
+    (factor, outcome), *more = observations
+    if not more and (y := column_in(outcome)) is not None and name_of(y) in goal.symbolic:
         is_free = y.indices == tuple(limit.symbol for limit in factor.plate)
         require(is_free and goal.is_generic(name_of(y)), "Two observations may be equal.")
         return True
-    require(most_tied(goal.rows(factor.plate), outcome) == 1, "Two observations are equal.")
+    require(tie_sizes(goal, observations).max() == 1, "Two observations are equal.")
     return False
 
 
-def most_tied(rows: Rows | None, outcome: sp.Expr) -> int:
-    """The most observations that may be equal."""
-    y = column_in(outcome)
-    if rows is None or y is None or not rows.knows(y):
-        raise Declined("The observations are not a given column of data.")
-    order = np.argsort(rows.floats(y))
-    return int(np.bincount(np.cumsum([0, *differ(rows, y, order[:-1], order[1:])])).max())
+def tie_sizes(goal: Model, observations: Observations) -> np.ndarray:
+    """How many observations have each value. Those that differ by no more than rounding count as equal."""
+    columns, rounding = [], LAST_DIGITS
+    if len({isinstance(outcome, sp.log) for _, outcome in observations}) != 1:
+        raise Declined("The observations are on different scales.")
+    for factor, outcome in observations:
+        rows, y = goal.rows(factor.plate), outcome if outcome.is_Rational else column_in(outcome)
+        if rows is None or y is None or not rows.count or not rows.knows(y):
+            raise Declined("The observations are not a given column of data.")
+        columns.append(rows.floats(y))
+        rounding = max(rounding, rows.rounding(y))
+    values = np.sort(np.concatenate(columns))
+    return np.bincount(np.cumsum([0, *_are_apart(values[:-1], values[1:], rounding)]))
 
 
-def check_general_position(design: Block, width: int) -> None:
-    """Declines unless the design has full rank, and no more rows than that can be fitted exactly at once."""
+def check_general_position(design: Block) -> frozenset[int]:
+    """The columns that the design uses. Declines unless they are independent, and can fit only as many rows."""
     require(design.size**2 <= MOST_WORK, "There are too many sets of rows to try.")
-    group = Group(design.exact(range(design.size)))
+    rows = design.exact(range(design.size))
+    group, used = Group(rows), frozenset().union(*(row.values for row in rows)) - {OFFSET}
     method = "minors" if group.irrational else "bases"
-    require(group.rank == width and group.work(method) <= MOST_WORK, "The design is singular, or too large.")
-    require(group.misses(method) == design.size - width > 0, "Too many observations can be fitted exactly.")
+    require(group.rank == len(used) and group.work(method) <= MOST_WORK, "The design is singular, or too large.")
+    require(group.misses(method) == design.size - group.rank > 0, "Too many observations can be fitted exactly.")
+    return used
 
 
 def column_in(outcome: sp.Expr) -> sp.Indexed | None:
@@ -69,4 +79,8 @@ def column_in(outcome: sp.Expr) -> sp.Indexed | None:
 def differ(rows: Rows, y: sp.Indexed, these: np.ndarray, those: np.ndarray) -> np.ndarray:
     """Which of these rows differ from those in y by more than rounding."""
     first, second = rows.floats(y)[np.stack([these, those])]
-    return np.abs(first - second) > max(LAST_DIGITS, rows.rounding(y)) * np.maximum(np.abs(first), np.abs(second))
+    return _are_apart(first, second, max(LAST_DIGITS, rows.rounding(y)))
+
+
+def _are_apart(first: np.ndarray, second: np.ndarray, rounding: float) -> np.ndarray:
+    return np.abs(first - second) > rounding * np.maximum(np.abs(first), np.abs(second))

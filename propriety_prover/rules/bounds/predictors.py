@@ -1,19 +1,24 @@
 """A predictor as a sum of data times parts that hold parameters, and the linear designs that are read off it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import sympy as sp
+from sympy.polys.matrices import DomainMatrix
 
 from ...maths.arrays import Array
 from ...maths.linear.system import Equalities, System
-from ...maths.rows import Rows
-from ...maths.terms import Plate, fresh_name, mentions, plate_of
+from ...maths.polynomials import affine_in
+from ...maths.rows import Rows, written_out
+from ...maths.terms import Plate, fresh_name, mentions, name_of, plate_of
 from ...model.affine import Columns, affine
+from ...model.manifolds import on_simplices
 from ...model.model import Model
 from ...model.quantities import Known, Variable
+
+LEAST_VOLUME = sp.Rational(1, 10**8)  # of a design of rounded data, whose columns are scaled to 1
 
 
 class Summand(NamedTuple):
@@ -53,6 +58,25 @@ def _is_plain_sum(term: sp.Expr) -> bool:
 def linear_part(goal: Model, term: sp.Expr, names: frozenset[str]) -> sp.Expr:
     """The summands that hold the names. The rest of the term is an offset to them."""
     return sp.Add(*(summand.total(summand.part) for summand in summands(goal, term) if mentions(summand.part, names)))
+
+
+def slopes_in(goal: Model, term: sp.Expr, entries: Sequence[sp.Expr]) -> list[sp.Expr] | None:
+    """Of a term with no free index, if it is linear in these entries and holds no other entry of their arrays."""
+    stand_ins = {entry: sp.Dummy(f"_{k}") for k, entry in enumerate(entries)}
+    written = on_simplices(goal, written_out(term, goal.arrays)).xreplace(stand_ins)
+    forms = [form for stand_in in stand_ins.values() if (form := affine_in(written, stand_in))]
+    slopes = sp.Tuple(*(slope for slope, _ in forms))
+    is_linear = len(forms) == len(entries) and not slopes.has(*stand_ins.values())
+    return list(slopes) if is_linear and not mentions(written, set(map(name_of, entries))) else None
+
+
+def is_clearly_invertible(design: sp.Matrix, is_rounded: bool) -> bool:
+    """Whether the determinant is a number, and neither 0 nor so small that it may be rounding."""
+    matrix = DomainMatrix.from_Matrix(design)
+    determinant = matrix.domain.to_sympy(matrix.det())
+    numbers = design.applyfunc(lambda entry: max(abs(term.as_coeff_Mul()[0]) for term in sp.Add.make_args(entry)))
+    size = sp.Mul(*(max(numbers.col(k)) for k in range(design.cols)))
+    return bool(determinant.is_Rational and abs(determinant) > size * LEAST_VOLUME * int(is_rounded))
 
 
 def relaxed_design(goal: Model, plate: Plate, rows: Rows, term: sp.Expr) -> System | None:

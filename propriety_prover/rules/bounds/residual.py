@@ -1,21 +1,24 @@
 """If no value of the parameters fits some rows, a law with light tails damps small spreads.
 
 Say that the largest residual on those rows is at least d > 0. A light density of spread s is then at most
-C exp(-c / s) <= C exp(-s^(-1/2)) times the same density with twice the spread.
+C exp(-c / s) <= C exp(-s^(-1/2)) times the same density with twice the spread. If it is only at least
+d / g, for a term g >= 1, we gain any power of g s / (1 + s) instead. A truncated normal law is light too, at a datum
+inside its range: a mean outside the range is then far from the datum, and the mass that is kept shrinks no faster.
 
 Each of the witness's "samples" has a factor and its "misfits". If it says to "forget" the location, every spread must
 have one; the factor is then bounded by its height, with 1 + s in place of each spread s.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import sympy as sp
 
 from ...model.factors import Factor
+from ...model.facts import Facts
 from ...model.model import Model
 from ...proof.inference import Inference, Witness, bounded_above, require
 from .misfits import Misfit, Sample, check_misfit, covers
-from .shapes import weight_of, widened
+from .shapes import widened
 from .witness import factors_at
 
 
@@ -42,10 +45,20 @@ def check(goal: Model, witness: Witness) -> Inference:
 def _damped(sample: Sample, shown: Witness) -> Damped:
     misfits = tuple(check_misfit(sample, misfit) for misfit in shown["misfits"])
     require(misfits, "No misfit is shown.")
+    if any(misfit.slack != 1 for misfit in misfits):
+        return Damped(sample, misfits, (_power_damping(sample, misfits[0]), _wider(sample)), forgets=False)
     if not shown["forget"]:
-        return Damped(sample, misfits, (_damping(sample, misfits), *_wider(sample.factor)), forgets=False)
+        return Damped(sample, misfits, (_damping(sample, misfits), _wider(sample)), forgets=False)
     require(covers(sample, misfits), "Some spread has no misfit.")
     return Damped(sample, misfits, (_damped_height(sample),), forgets=True)
+
+
+def _power_damping(sample: Sample, misfit: Misfit) -> Factor:
+    """One power for each row of the factors that hold the spread."""
+    require(not sample.rows.varies(sample.spread), "The spread differs between rows.")
+    holding = sample.goal.factors_on(*sample.goal.unknowns_in(sample.spread))
+    count = sum(factor.size for factor in holding if factor.size.is_Integer and factor.size > 0)
+    return Factor(misfit.slack**count * sample.spread**count / (1 + sample.spread) ** count)
 
 
 def _damping(sample: Sample, misfits: tuple[Misfit, ...]) -> Factor:
@@ -59,13 +72,12 @@ def _damping(sample: Sample, misfits: tuple[Misfit, ...]) -> Factor:
     return Factor(sp.exp(sp.Add(*exponents)))
 
 
-def _wider(factor: Factor) -> list[Factor]:
-    """The normaliser of a truncation stays as it is."""
-    law = factor.law
-    assert law is not None
-    whole = replace(widened(law), lower=-sp.oo, upper=sp.oo)
-    normaliser = [factor.with_kernel(weight_of(law) / law.jacobian)] if law.is_truncated else []
-    return [Factor.of(whole, factor.plate, factor.role, factor.place), *normaliser]
+def _wider(sample: Sample) -> Factor:
+    law, factor = sample.law, sample.factor
+    gaps = [law.outcome - end for end in (law.lower, law.upper) if not end.is_infinite]
+    is_inside = all(sample.rows.knows(gap) and Facts.of(sample.goal, factor.plate).is_nonzero(gap) for gap in gaps)
+    require(not gaps or (law.family == "Normal" and is_inside), "The truncated law may not be light.")
+    return Factor.of(widened(law), factor.plate, factor.role, factor.place)
 
 
 def _damped_height(sample: Sample) -> Factor:

@@ -13,8 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 import sympy as sp
 
-from ...maths.polynomials import affine_in
-from ...maths.rows import Rows, written_out
+from ...maths.rows import Rows
 from ...maths.terms import entries_of, mentions, name_of, separate
 from ...model.factors import Factor
 from ...model.facts import Facts
@@ -25,10 +24,9 @@ from ...proof.inference import Declined, Inference, Witness, bounded_above, requ
 from ..bounds.ceilings import heights
 from ..bounds.generative import draws_for
 from ..bounds.masses import Mass, mass_of
+from ..bounds.predictors import is_clearly_invertible, slopes_in
 from ..bounds.witness import factors_at, rows_numbered
 from .normals import Normal, variances_of
-
-LEAST_VOLUME = sp.Rational(1, 10**8)  # of a design of rounded data, whose columns are scaled to 1
 
 
 @dataclass(frozen=True)
@@ -77,13 +75,10 @@ class Grouping:
     def slopes(self, row: int) -> list[sp.Expr]:
         """Of the row's predictor, in the effects of its group."""
         own = {self.normal.factor.plate[0].symbol: sp.Integer(self.groups[row])}
-        effects = {self.normal.outcome.at(k).xreplace(own): sp.Dummy(f"_{k}") for k in self.normal.positions}
-        predictor = written_out(self.rows.at(self.mass.predictor, row), self.goal.arrays).xreplace(effects)
-        forms = [form for effect in effects.values() if (form := affine_in(predictor, effect))]
-        slopes = sp.Tuple(*(slope for slope, _ in forms))
-        is_linear = len(forms) == len(effects) and not slopes.has(*effects.values())
-        require(is_linear and not mentions(predictor, [self.effects.name]), "The predictor is not linear.")
-        return list(slopes)
+        effects = [self.normal.outcome.at(k).xreplace(own) for k in self.normal.positions]
+        if (slopes := slopes_in(self.goal, self.rows.at(self.mass.predictor, row), effects)) is None:
+            raise Declined("The predictor is not linear.")
+        return slopes
 
     def multipliers(self, chosen: np.ndarray) -> list[sp.Expr]:
         """What each effect is multiplied by in these rows, besides a non-singular matrix of numbers."""
@@ -93,9 +88,7 @@ class Grouping:
         parts = [{entry.as_coeff_Mul()[1] for entry in design.col(k) if entry != 0} for k in range(design.cols)]
         numbers = design.applyfunc(lambda entry: entry.as_coeff_Mul()[0])
         require(all(len(part) == 1 for part in parts), "An effect has no one multiplier.")
-        size = sp.Mul(*(max(map(abs, numbers.col(k))) for k in range(design.cols)))
-        least = size * LEAST_VOLUME if self.rows.rounded_in(self.mass.predictor) else 0
-        require(abs(numbers.det()) > least, "The rows are dependent.")
+        require(is_clearly_invertible(numbers, bool(self.rows.rounded_in(self.mass.predictor))), "They are dependent.")
         return [part.pop() for part in parts]
 
 

@@ -4,7 +4,7 @@ Let the covariance C be a nugget plus multiples of correlation functions of x_k 
 unimodal, as all those along a line in `kernels` are. Let w take the highest divided difference over distinct points x.
 Such a density is a mixture of uniform ones on intervals [-a, a], and for each of those w'Cw is at most a constant
 times the least eigenvalue e of C: both are of order min(1, a)^(2n - 2). For two equal points, let w take their
-difference; then w'Cw is twice the nugget. If w'y is not 0, the residuals r about any constant mean have r'C^-1 r >= c/e.
+difference; then w'Cw is twice the nugget. If w'y is not 0, residuals r about any constant mean have r'C^-1 r >= c/e.
 So half of the exponent outweighs det(C)^(-1/2) <= e^(-n/2), and leaves (1 + nugget)^(-n/2).
 
 The witness names the "factor".

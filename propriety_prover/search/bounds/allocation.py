@@ -18,6 +18,8 @@ def witnesses(goal: Model) -> Iterator[Witness]:
     for position, factor in enumerate(goal.factors):
         with suppress(Declined):
             count = len(mixture_of(goal, factor).components)
+            if count == 1:
+                continue
             has_proper_priors = len(laws_of(goal, goal.variables)) == len(goal.variables)
             for component in range(0 if has_proper_priors else min(count, MOST_TRIED)):
                 yield {"factor": position, "component": component, "apart": []}

@@ -6,7 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 from ...model.model import Model
 from ...model.quantities import Quantity
 from ...proof.inference import Declined
-from ...rules.bounds.generative import draw_of, draws_for
+from ...rules.bounds.generative import draws_by, draws_for
 
 Laws = dict[str, list[int]]  # the positions of each quantity's laws
 
@@ -32,8 +32,8 @@ def laws_of(goal: Model, quantities: Iterable[Quantity]) -> Laws:
 
 def _choices(goal: Model, quantity: Quantity, taken: set[int]) -> list[list[int]]:
     """All its laws together, then each alone with the most entangled first, then none."""
-    draws = ((k, draw_of(goal, factor, quantity)) for k, factor in enumerate(goal.factors))
-    laws = [k for k, draw in draws if draw and (draw.partners or k not in taken)]
+    draws = ((k, draws_by(goal, factor, quantity)) for k, factor in enumerate(goal.factors))
+    laws = [k for k, own in draws if own and (own[0].partners or k not in taken)]
     alone = sorted(laws, key=lambda k: -len(goal.unknowns_in(goal.factors[k])))[:8] if len(laws) > 1 else []
     return [laws, *([k] for k in alone), *([[]] if laws else [])]
 

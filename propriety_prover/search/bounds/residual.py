@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain, islice
 
 import numpy as np
 
+from ...maths.terms import mentions
 from ...model.model import Model
 from ...proof.inference import Declined, Witness
 from ...rules.bounds.misfits import Sample, check_misfit, covers
+from ..domain import curves
 from ..linear.dimension import emptiness
-from .confine import is_linear
+from .confine import is_affine
 from .priors import laws_of, with_ancestors
 
 MOST_SPREADS = 40
@@ -22,28 +25,34 @@ def witnesses(goal: Model) -> Iterator[Witness]:
 
 def _samples(goal: Model) -> Iterator[Witness]:
     for position, factor in enumerate(goal.factors):
+        if factor.law is None or not mentions(factor.law.outcome, goal.arrays):
+            continue
         with suppress(Declined):
             sample = Sample.of(goal, factor)
             if _can_be_integrated(sample) and (misfits := _misfits(sample)):
-                forget = _has_proper_priors(sample) and covers(sample, tuple(check_misfit(sample, m) for m in misfits))
+                forget = _can_forget(sample) and covers(sample, tuple(check_misfit(sample, m) for m in misfits))
                 yield {"factor": position, "misfits": misfits, "forget": forget}
 
 
 def _can_be_integrated(sample: Sample) -> bool:
     """Whether each parameter of the location has a proper law, a prior written as a kernel, or rows to confine it."""
     goal = sample.goal
-    locations = goal.unknowns_in(sample.shape.location) - goal.unknowns_in(sample.spread)
+    locations = goal.unknowns_in(sample.shape.residual) - goal.unknowns_in(sample.spread)
     lawless = locations - laws_of(goal, goal.variables).keys()
     return all(
-        any(factor.law is None or is_linear(goal, factor, name) for factor in goal.factors_on(name)) for name in lawless
+        any(factor.law is None or is_affine(goal, factor, name) for factor in goal.factors_on(name)) for name in lawless
     )
 
 
-def _has_proper_priors(sample: Sample) -> bool:
-    """Whether no parameter relies on the sample to confine it."""
+def _can_forget(sample: Sample) -> bool:
+    """Whether no parameter relies on the sample to confine it, and no other observations rely on it to damp them."""
     goal = sample.goal
     laws = laws_of(goal, goal.variables)
-    return with_ancestors(goal, laws, goal.unknowns_in(sample.factor)) <= laws.keys()
+    sharing = goal.factors_on(*goal.unknowns_in(sample.spread))
+    observed = [factor for factor in sharing if factor.law and not goal.unknowns_in(factor.law.outcome)]
+    is_alone = all(factor.size != 1 for factor in observed if factor is not sample.factor)
+    has_priors = with_ancestors(goal, laws, goal.unknowns_in(sample.factor)) <= laws.keys()
+    return is_alone and has_priors and not sample.law.is_truncated
 
 
 def _misfits(sample: Sample) -> list[Witness]:
@@ -53,12 +62,18 @@ def _misfits(sample: Sample) -> list[Witness]:
     if len(firsts) > MOST_SPREADS:
         return []
     each = [shown for like in firsts for shown in _conflict(sample, like)] if len(firsts) > 1 else []
-    return each or list(_conflict(sample, None)) or list(_turn(sample))
+    curve = curves.misfits(sample.goal, sample.rows, sample.shape.residual)
+    return each or list(islice(chain(_conflict(sample, None), _turn(sample), _lagged(sample), curve), 1))
 
 
 def _conflict(sample: Sample, like: int | None) -> Iterator[Witness]:
     if (fit := sample.exact_fit(sample.rows_like(like))) and (shown := emptiness(fit)):
         yield {"design": shown, "like": like}
+
+
+def _lagged(sample: Sample) -> Iterator[Witness]:
+    if sample.lagged_fit and (shown := emptiness(sample.lagged_fit[0])):
+        yield {"lagged": shown}
 
 
 def _turn(sample: Sample) -> Iterator[Witness]:

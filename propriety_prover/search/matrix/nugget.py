@@ -10,6 +10,6 @@ from .normals import normals
 
 def witnesses(goal: Model) -> Iterator[Witness]:
     for position, normal in normals(goal):
-        if goal.unknowns_in(normal.matrix) and not goal.unknowns_in(normal.outcome):
-            if goal.unknowns_in(normal.mean) - laws_of(goal, goal.variables).keys():
-                yield {"factor": position}
+        is_observed = goal.unknowns_in(normal.matrix) and not goal.unknowns_in(normal.outcome)
+        if is_observed and goal.unknowns_in(normal.mean) - laws_of(goal, goal.variables).keys():
+            yield {"factor": position}

@@ -10,11 +10,11 @@ def explain(step: Step) -> Blocks:
     found: Findings = step.inference.findings
     data = Series(found.data)
     yield Title(Text("Proper priors, and almost all data"))
-    yield from ceilings(Text("With constants $C$ that depend on no parameter"), found.ceilings)
+    yield from ceilings(Text("Whatever the parameters are"), found.ceilings)
     if found.has_mixture:
         yield Text(
-            "Each mixture is at most a constant times 1 plus the densities of its components. Keep @data in a bounded "
-            "set, over which that has finite mass; countably many such sets cover all values.",
+            "Each factor of @data that names no law is at most a constant times 1 plus some densities. Keep them in a "
+            "bounded set, over which that has finite mass; countably many such sets cover all values.",
             data=data,
         )
     yield Text(

@@ -53,7 +53,9 @@ def _mass(anchor: Anchor) -> Text:
             r"exact arithmetic shows. By Hoffman's bound the likelihood is at most $C \exp(-c \sum |\eta_j|)$ in their "
             r"predictors $\eta_j$, and this has a bounded integral."
         )
-    if shape_of(anchor.factor) and not anchor.mass.positive:
+    if anchor.factor.law and anchor.factor.law.is_truncated and anchor.factor.law.family == "Normal":
+        reason = Text("it falls exponentially as its mean leaves the range, at a rate of order one over its variance")
+    elif shape_of(anchor.factor) and not anchor.mass.positive:
         reason = Text("it is a density in its location")
     elif len(anchor.mass.positive) == 1:
         reason = Text("its count is positive (@lemma)", lemma=COUNT)

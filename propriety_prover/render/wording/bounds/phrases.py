@@ -62,7 +62,10 @@ def times_constant(bound: sp.Expr, letter: str = "C") -> Math:
 
 def ceilings(opening: Text, found: Iterable[Ceiling]) -> Blocks:
     """A sentence that the bounds complete, if there are any."""
+    found = list(found)
     items = [_ceiling(ceiling) for ceiling in found]
+    if any(ceiling.bound.kernel != 1 for ceiling in found):
+        opening = Text("@opening, with constants $C$ that depend on no parameter", opening=opening)
     if len(items) > 2:
         yield Text("@opening:", opening=opening)
         yield Items(items)
@@ -71,16 +74,17 @@ def ceilings(opening: Text, found: Iterable[Ceiling]) -> Blocks:
 
 
 def _ceiling(ceiling: Ceiling) -> Text:
-    factor, bound = ceiling.factor, times_constant(ceiling.bound.kernel)
+    factor, is_constant = ceiling.factor, ceiling.bound.kernel == 1
+    bound = Text("a constant") if is_constant else Text("$@bound$", bound=times_constant(ceiling.bound.kernel))
     if factor.law is None:
         how = ", by induction along its recurrence" if factor.kernel.has(Fold) else ""
-        return Text(r"$@kernel \le @bound$" + how, kernel=factor.kernel, bound=bound)
+        return Text("$@kernel$ is at most @bound" + how, kernel=factor.kernel, bound=bound)
     outcome = (factor.stated or factor.law).outcome
-    if factor.law.distribution.is_discrete and ceiling.bound.kernel == 1:
+    if factor.law.distribution.is_discrete and is_constant:
         return Text("the probability of $@y$ is at most $1$", y=outcome)
     lemma = TRUNCATED if factor.law.is_truncated and factor.law.family in SYMMETRIC else HEIGHT
     reason = Text(", by @lemma", lemma=lemma) if shape_of(factor) else ""
-    return Text("the density of $@y$ is at most $@bound$@reason", y=outcome, bound=bound, reason=reason)
+    return Text("the density of $@y$ is at most @bound@reason", y=outcome, bound=bound, reason=reason)
 
 
 def what_is_left(step: Step) -> Blocks:

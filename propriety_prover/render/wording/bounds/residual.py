@@ -3,9 +3,8 @@
 import sympy as sp
 
 from ....proof.tree import Step
-from ....rules.bounds.misfits import Misfit
 from ....rules.bounds.residual import Damped
-from ...document import Blocks, Cite, Lemma, Remark, Series, Text, Title
+from ...document import Blocks, Cite, Lemma, Math, Remark, Series, Text, Title
 from .phrases import what_is_left
 
 LIGHT = Lemma(
@@ -14,13 +13,16 @@ LIGHT = Lemma(
         Text(
             r"Let $f_s$ be a normal, skew normal, two-piece normal, Laplace, logistic or Gumbel density of spread $s$, "
             r"in $y$ or $\log y$; or a gamma or beta density of concentration $1/s$. Then $f_s \le C f_{2s}$, and "
-            r"where the residual is at least $d > 0$ in size, $f_s \le C \exp(-s^{-1/2}) f_{2s}$."
+            r"where the residual is at least $d > 0$ in size, $f_s \le C \exp(-s^{-1/2}) f_{2s}$. If it is at "
+            r"least $d/g$ with $g \ge 1$, the first six gain any power of $gs/(1 + s)$ instead. All this holds of a "
+            r"truncated normal law too, at a point inside its range."
         )
     ],
     [
         Text(
             r"In each case $f_s \le C e^{-c/s} f_{2s}$, where $c \ge 0$ grows with the size of the residual; for the "
-            r"last two this uses Stirling's bounds. And $c/s \ge s^{-1/2} - 1/(4c)$."
+            r"last two this uses Stirling's bounds. And $c/s \ge s^{-1/2} - 1/(4c)$. Doubling the spread of a "
+            r"truncated law raises its mass by a bounded factor, relative to its density at the end nearest the mean."
         )
     ],
 )
@@ -49,42 +51,44 @@ def explain(step: Step) -> Blocks:
 def _is_mixed_model(damped: Damped) -> bool:
     goal, location = damped.sample.goal, damped.sample.shape.location
     has_effects = any(goal.unknowns[name].shape for name in goal.unknowns_in(location))
-    return has_effects and not damped.forgets and damped.misfits[0].covariate is None
+    return has_effects and not damped.forgets and damped.misfits[0].kind in ("replicates", "design")
 
 
 def _sample(damped: Damped) -> Blocks:
-    assert damped.sample.factor.law is not None
-    y = damped.sample.factor.law.outcome
-    yield _reason(damped.misfits, y)
+    y, slack = (damped.sample.factor.stated or damped.sample.law).outcome, damped.misfits[0].slack
+    yield _reason(damped, y)
     outcome = (
         Text("the factor that this gains outweighs every power of the spread, and we may bound each density by")
         if damped.forgets
         else Text("we may double the spread of the law of $@y$ and gain the factor", y=y)
     )
     yield Text(
-        "So there is a $d > 0$ such that, for all values of the parameters, one of those residuals is at least $d$ in "
-        "size. By @lemma, @outcome $@damping$.",
+        "So there is a $d > 0$ such that, for all values of the parameters, one of those residuals is at least "
+        "$@least$ in size. By @lemma, @outcome $@damping$.",
+        least=Math("d") if slack == 1 else Math("d/@(slack)", slack=slack),
         lemma=LIGHT,
         outcome=outcome,
         damping=damped.factors[0].kernel,
     )
 
 
-def _reason(misfits: tuple[Misfit, ...], y: sp.Expr) -> Text:
+REASONS = {
+    "replicates": "Among the rows that share a spread, two have the same location and different values of $@y$.",
+    "design": "Give each term of the location of $@y$ a free coefficient, shared only by rows on which it is the same "
+    "function of the parameters. Even this larger linear model cannot fit @rows, as exact arithmetic shows.",
+    "turn": "Whatever the parameters are, the location of $@y$ is monotone in $@t$. In the order of $@t$, the "
+    "observations of @rows are not.",
+    "curve": "No curve of this family passes through @rows: with the parameters that enter linearly eliminated, "
+    "interval arithmetic on a finite cover of the range of the others keeps a combination of those residuals away "
+    "from $0$.",
+    "lagged": "Subtract from each residual the one before it, times the slope of the recurrence. The recurrence then "
+    "cancels, and even with a free coefficient for each term these differences cannot all vanish on @rows, as exact "
+    "arithmetic shows.",
+}
+
+
+def _reason(damped: Damped, y: sp.Expr) -> Text:
+    kind, misfits = damped.misfits[0].kind, damped.misfits
     sets = [Text("rows @rows", rows=Series((one.rows + 1).tolist())) for one in misfits if one.rows is not None]
-    if not sets:
-        return Text("Among the rows that share a spread, two have the same location and different values of $@y$.", y=y)
-    if (covariate := misfits[0].covariate) is not None:
-        return Text(
-            "Whatever the parameters are, the location of $@y$ is monotone in $@t$. In the order of $@t$, the "
-            "observations of @rows are not.",
-            y=y,
-            t=covariate,
-            rows=sets[0],
-        )
-    return Text(
-        "Give each term of the location of $@y$ a free coefficient, shared only by rows on which it is the same "
-        "function of the parameters. Even this larger linear model cannot fit @sets, as exact arithmetic shows.",
-        y=y,
-        sets=Series(sets, "or", MOST_SHOWN),
-    )
+    values = {"y": y, "rows": Series(sets, "or", MOST_SHOWN), "t": damped.sample.covariate if kind == "turn" else None}
+    return Text(REASONS[kind], **{name: value for name, value in values.items() if f"@{name}" in REASONS[kind]})

@@ -53,24 +53,41 @@ SPECTRUM = Lemma(
         Text(
             r"If the eigenvalues of a covariance matrix lie in $[a, b]$, the normal density lies between the products, "
             r"over its entries, of $\sqrt{a/b}$ times that of variance $a$ and of $\sqrt{b/a}$ times that of variance "
-            r"$b$. An exponential or squared exponential correlation matrix of size $n$ has eigenvalues in $[0, n]$. "
+            r"$b$. A correlation matrix of size $n$ has eigenvalues in $[0, n]$. "
             r"Up to constants the same holds of a $t$ density with $\nu$ degrees of freedom, with $t$ laws of "
             r"$\nu + n - 1$ and of $\nu/n$ degrees of freedom for the entries."
         )
     ],
     [
         Text(
-            r"Bound the determinant and the quadratic form apart. The correlations are characteristic functions. For "
+            r"Bound the determinant and the quadratic form apart. For "
             r"the $t$ law, $1 + \sum_k z_k^2$ lies between $\prod_k (1 + z_k^2)$ and its $n$th root."
         )
     ],
 )
-LEMMAS = {"TwoPieceNormal": TWO_PIECE, "SkewNormal": WEIGHTED, "FerreiraSteel": WEIGHTED}
+DELAYED = Lemma(
+    "A normal plus an exponential variable",
+    [
+        Text(
+            r"The sum of a normal variable of sd $s$ and an exponential one of mean $b$ has a density at most $C$ "
+            r"times the Laplace density of scale $2(s + b)$."
+        )
+    ],
+    [Text(r"At a residual $r$ one of the two exceeds $|r|/2$, and the other has a density at most $1/s$ or $1/b$.")],
+)
+LEMMAS = {"TwoPieceNormal": TWO_PIECE, "SkewNormal": WEIGHTED, "FerreiraSteel": WEIGHTED, "ExpModNormal": DELAYED}
 
 
 def compare(comparison: Comparison, relation: str) -> Blocks:
     law = comparison.factor.law
-    assert law is not None
+    if law is None:
+        yield Text(
+            r"The components are normal with one mean and bounded weights. A normal density of sd $s$ is at most $S/s$ "
+            r"times that of any larger sd $S$, so the mixture is at most $@weight$ times the density $@plainer$.",
+            weight=times_constant(comparison.weight),
+            plainer=comparison.law,
+        )
+        return
     if comparison.axes:
         yield Text(
             r"By @lemma, whatever the correlations are, we may put in place of the multivariate law independent "

@@ -17,7 +17,7 @@ def explain(step: Step) -> Blocks:
     yield Title(
         Text("Proper priors and a bounded likelihood") if is_last else Text("A bound uniform in @free", free=free)
     )
-    opening = Text("For all values of @free, with constants $C$ that depend on no parameter", free=free)
+    opening = Text("For all values of @free", free=free)
     yield from ceilings(opening, found.ceilings)
     if drawn:
         order = Text(", taken in that order,") if len(drawn) > 1 else ""
