@@ -17,8 +17,9 @@ from ...maths.progress import report
 FIRST_SAMPLE = 60  # rows of each long part, and two more for each column if those are few
 LARGEST_CORE = 100_000
 SPARE_ROWS = 12
-# Random walls force each other once there are two for each column.
-ROWS_PER_COLUMN = {False: (1.0,), True: (2.3, 3.0, 5.0)}
+# Random walls force each other once there are two for each column. In a core of few factors, fewer do.
+WALLS_PER_COLUMN = (2.3, 3.0, 5.0)
+WALLS_PER_FACTOR = 0.6
 
 
 class Levels(NamedTuple):
@@ -30,6 +31,9 @@ class Levels(NamedTuple):
     sides: np.ndarray
     is_wall: np.ndarray
     nothing: int
+
+    def take(self, rows: np.ndarray) -> "Levels":
+        return Levels(self.sides.take(rows, axis=1), self.is_wall[rows], self.nothing)
 
 
 def scattered(rows: np.ndarray, count: int) -> np.ndarray:
@@ -79,42 +83,56 @@ def _levels(parts: list[Part], width: int) -> Levels:
 
 
 def _cores(system: System, main: list[int], has_walls: bool) -> Iterator[np.ndarray]:
+    """Ever larger ones, of the factors whose columns are not pinned."""
     parts = [system.parts[k] for k in main]
-    memo, key = parts[0].block.memo, ("cores", *parts, system.width)
+    memo, key = parts[0].block.memo, ("largest core", *parts, system.width)
     if key not in memo:
-        memo[key] = _peel(_levels(parts, system.width))
+        levels = _levels(parts, system.width)
+        rows = np.arange(len(levels.is_wall))
+        while len(rows) > LARGEST_CORE and len(levels.sides):
+            report(f"looking for a small core among {len(rows):,} rows")
+            kept = _peeled(levels, share=0.3)
+            rows, levels = rows[kept], levels.take(kept)
+        memo[key] = rows, levels
+    rows, levels = memo[key]
     is_live = np.append(system.pins[:-1] < 0, False)
+    levels = levels._replace(sides=levels.sides[is_live[levels.sides // 2].any(axis=1)])
+    cores = _nested_cores(_joined([_rows(system, k) for k in main])[rows], levels)
     shared = max(sum(slot.longest for slot in part.block.slots) for part in parts)
-    numbers, last = _joined([_rows(system, k) for k in main]), 0
-    for ratio in ROWS_PER_COLUMN[has_walls]:
-        for rows, columns in memo[key]:
-            if len(rows) > max(last, ratio * (is_live[columns].sum() + shared) + SPARE_ROWS):
-                last = len(rows)
-                yield numbers[rows]
+    lowest = min(WALLS_PER_FACTOR * len(levels.sides), WALLS_PER_COLUMN[0])
+    last = 0
+    for ratio in (lowest, *WALLS_PER_COLUMN) if has_walls else (1,):
+        for core, columns in cores:
+            if len(core) > ratio * is_live[columns].sum() + (ratio + 1) * shared + SPARE_ROWS:
+                yield from [core] if len(core) > last else []
+                last = max(last, len(core))
                 break
 
 
-def _peel(levels: Levels) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Nested cores, the smallest first, each with the columns that it touches."""
-    sides, is_wall, nothing = levels
-    rows, cores = np.arange(len(is_wall)), []
-    ties = np.random.default_rng(0).random(nothing // 2 + 1, dtype=np.float32)
-    while len(rows) > SPARE_ROWS and len(sides):
-        report(f"looking for a small core among {len(rows):,} rows")
-        counts = np.bincount(sides.ravel(), minlength=nothing + 2).reshape(-1, 2)
-        degrees = counts.sum(axis=1)
-        if len(rows) <= LARGEST_CORE:
-            cores.append((rows, np.flatnonzero(degrees)))
-        if is_wall.any():  # a level with one outcome forces nothing
-            equalities = np.bincount(sides[:, ~is_wall].ravel() // 2, minlength=len(degrees))
-            degrees = 2 * np.minimum(counts[:, 0] - equalities, counts[:, 1]) + 2 * equalities
-        worth = np.repeat(degrees.astype(np.float32) + ties, 2)
-        worth[nothing] = np.inf
-        scores = worth[sides].min(axis=0)
-        share = 0.3 if len(rows) > LARGEST_CORE else 0.1
-        kept = np.flatnonzero(scores > np.quantile(scores[:: 1 + len(rows) // 5000], share, method="lower"))
-        rows, sides, is_wall = rows[kept], sides.take(kept, axis=1), is_wall[kept]
+def _nested_cores(rows: np.ndarray, levels: Levels) -> list[tuple[np.ndarray, np.ndarray]]:
+    """The smallest first, each with the columns that it touches."""
+    cores = []
+    share = 0.1 if len(levels.sides) > 2 else 0.25  # with more factors a core is dearer, so worth more care
+    while len(rows) > SPARE_ROWS and len(levels.sides):
+        cores.append((rows, np.flatnonzero(np.bincount(levels.sides.ravel() // 2))))
+        kept = _peeled(levels, share)
+        rows, levels = rows[kept], levels.take(kept)
     return cores[::-1]
+
+
+def _peeled(levels: Levels, share: float) -> np.ndarray:
+    """The rows that are left when that share of them, at the rarest levels, is taken away."""
+    sides, is_wall, nothing = levels
+    counts = np.bincount(sides.ravel(), minlength=nothing + 2).reshape(-1, 2)
+    degrees = counts.sum(axis=1)
+    if is_wall.any():  # a level with one outcome forces nothing
+        equalities = np.bincount(sides[:, ~is_wall].ravel() // 2, minlength=len(degrees))
+        degrees = 2 * np.minimum(counts[:, 0] - equalities, counts[:, 1]) + 2 * equalities
+    ties = np.random.default_rng(0).random(len(degrees), dtype=np.float32)
+    worth = np.repeat(degrees.astype(np.float32) + ties, 2)
+    worth[nothing] = np.inf
+    scores = worth[sides].min(axis=0)
+    return np.flatnonzero(scores > np.quantile(scores[:: 1 + len(scores) // 5000], share, method="lower"))
 
 
 def _at_each_level(system: System, part: Part) -> np.ndarray:
