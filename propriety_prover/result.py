@@ -31,7 +31,6 @@ class Result:
 
     def __init__(self, decision: Decision, inputs: Inputs | None, timeout: float) -> None:
         self.decision, self.inputs, self.timeout = decision, inputs, timeout
-        self._moments: dict[str, Moments] = {}
 
     @property
     def verdict(self) -> str:
@@ -91,18 +90,16 @@ class Result:
         """For each parameter of a proper posterior, which moments exist."""
         return {one.parameter: one for one in self._moments_of(self.decision.model.variables)}
 
-    def _moments_of(self, variables: Iterable[Variable]) -> "Iterator[Moments]":
-        """They share one time budget, and each is worked out once."""
+    def _moments_of(self, variables: Iterable[Variable], is_hasty: bool = False) -> "Iterator[Moments]":
+        """They share one time budget."""
         from .advice.moments import Moments, moments_of
 
         if self.verdict not in ("proper", "conditional") or self.decision.proper_if is sp.false:
             return
         deadline = time.monotonic() + self.timeout
         for variable in variables:
-            if variable.name not in self._moments:
-                work, seconds = partial(moments_of, self.decision, variable), deadline - time.monotonic()
-                self._moments[variable.name] = within(seconds, work, Moments(variable.name))
-            yield self._moments[variable.name]
+            work = partial(moments_of, self.decision, variable, is_hasty)
+            yield within(deadline - time.monotonic(), work, Moments(variable.name))
 
     def mends(self, bounds: Mapping[str, tuple[Any, Any]] | None = None) -> "list[Mend]":
         """Changes of the fewest priors that make the posterior proper. `bounds` says where you believe one lies."""
@@ -140,7 +137,8 @@ class Result:
         model = self.decision.model
         values = sum(array.nearest.size for array in model.arrays.values())
         most = min(MOMENTS_BY_PARAMETERS // max(len(model.variables), 1), MOMENTS_BY_VALUES // max(values, 1))
-        for one in self._moments_of(sorted(model.variables, key=lambda variable: len(variable.shape))[:most]):
+        scalars_first = sorted(model.variables, key=lambda variable: len(variable.shape))
+        for one in self._moments_of(scalars_first[:most], is_hasty=True):
             if one.at_least != 0 or one.finite_below is not None:
                 yield one
             if one.finite_below is None:

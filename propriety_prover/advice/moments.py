@@ -2,6 +2,7 @@
 asked about that kernel with a symbolic order j."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -15,7 +16,7 @@ from ..proof.summary import readable
 from ..proof.verdict import Decision
 from ..search.driver import decide
 
-EFFORT = 3  # there is a question for every parameter, so each gets little speculation
+EFFORT, HASTY_EFFORT = 3, 1  # there is a question for every parameter, so each gets little speculation
 MOST_ENTRIES = 12  # of an array that is taken entry by entry
 
 
@@ -71,30 +72,32 @@ class Moments:
         return False if (self.at_most < order) is sp.true else None
 
 
-def moments_of(decision: Decision, variable: Variable) -> Moments:
+def moments_of(decision: Decision, variable: Variable, is_hasty: bool = False) -> Moments:
     """In a proper posterior, or in a conditional one under its condition."""
     if variable.domain.lower != -sp.oo and variable.domain.upper != sp.oo:
         return Moments(variable.name, at_least=sp.oo)
-    total = abs(variable.entry(*(limit.symbol for limit in variable.plate)))
-    together = _of_size(decision, variable, sp.Sum(total, *variable.plate) if variable.shape else total)
-    if together.finite_below is not None or not (variable.size.is_Integer and 1 < variable.size <= MOST_ENTRIES):
+    ask = partial(_of_size, decision, variable, HASTY_EFFORT if is_hasty else EFFORT)
+    size = abs(variable.entry(*(limit.symbol for limit in variable.plate)))
+    together = ask(sp.Sum(size, *variable.plate) if variable.shape else size)
+    is_small = variable.size.is_Integer and 1 < variable.size <= MOST_ENTRIES
+    if together.finite_below is not None or is_hasty or not is_small:
         return together
     entries = []
-    for at in product(*(range(1, size + 1) for size in variable.shape)):
-        entries.append(_of_size(decision, variable, abs(variable.entry(*at))))
+    for at in product(*(range(1, length + 1) for length in variable.shape)):
+        entries.append(ask(abs(variable.entry(*at))))
         if entries[-1].finite_below is None:
             return together
     return _worst(entries)
 
 
-def _of_size(proper: Decision, variable: Variable, size: sp.Expr) -> Moments:
+def _of_size(proper: Decision, variable: Variable, effort: int, size: sp.Expr) -> Moments:
     model = proper.model
     if proper.verdict == "conditional":
         model = replace(model, assumptions=(*model.assumptions, *sp.And.make_args(proper.proper_if)))
     order = Known(fresh_name("j" if "j" not in model.names else "k", model.names), domain=POSITIVE, is_data=False)
     j = order.symbol
     tilted = replace(model.changed(factors=[Factor(size**j)], knowns=[order]), title=f"The moments of {variable.name}")
-    decision = decide(tilted, EFFORT, first=[step.rule for step in proper.proof.walk()])
+    decision = decide(tilted, effort, first=[step.rule for step in proper.proof.walk()])
     finite, infinite = decision.proper_if, decision.improper_if
     orders = _thresholds(finite, j) + _thresholds(infinite, j)
     below = [k for k in (sp.oo, *orders) if tilted.implies(sp.Implies(_under(j, k), finite))]

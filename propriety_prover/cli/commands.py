@@ -14,7 +14,7 @@ from ..model.source import InputError
 from ..proof.summary import claim
 from ..proof.verdict import Decision
 from ..readers.data import read_data
-from ..readers.folder import read_text
+from ..readers.data.files import read_text
 from ..render.files import write_whole
 from ..result import Result
 from . import survey
@@ -104,7 +104,7 @@ def moments(options: Namespace) -> int:
         lines = [f"  {name:{width}}  {one}" for name, one in found.items()]
         if options.output and found:
             proofs = (decision for one in found.values() for decision in one.decisions)
-            lines.append(_saved(options, result.report, *proofs))
+            lines.append(_saved(options, render.Report(result.decision, moments=list(found.values())), *proofs))
         is_open = any(one.finite_below is None for one in found.values())
         text = "\n".join(lines) or "Only a posterior that is proved proper has moments to ask about."
         return (

@@ -40,6 +40,8 @@ class Floats:
         return values.nearest if isinstance(values, Array) else np.asarray(values, dtype=float)
 
     def operation(self, name: str) -> Callable[..., np.ndarray]:
+        if name == "log_expit":  # the commonest by far, and scipy is slow to import
+            return lambda z: -np.logaddexp(0, -z)
         if name == "log_besseli":
             return lambda order, x: np.log(_special("ive")(order, x)) + np.abs(x)
         return getattr(np, name, None) or _special(name)

@@ -18,7 +18,7 @@ from ..maths import functions as fn
 from ..maths.terms import name_of, names_in
 from .arithmetic import Arithmetic, Unmeasurable
 
-OVERHEAD = 1500  # of one array operation, in entries
+OVERHEAD = 5000  # of one array operation, in entries
 _PLUS = np.float64(1)  # the sign of a term that is positive at every point, which then needs no array
 
 _OPERATIONS = {

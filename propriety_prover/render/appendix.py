@@ -1,6 +1,7 @@
 """The whole document: for each model its reading, theorem, proof and checks."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from difflib import get_close_matches
 
 import sympy as sp
@@ -78,6 +79,8 @@ def _proof(decision: Decision, narrator: Narrator) -> list[Part]:
     steps = list(narrator.steps(decision.proof, is_finite, decision.verdict in ("improper", "conditional")))
     if is_finite and decision.positivity:
         steps += narrator.step(decision.positivity)
+    if narrator.count == 1:
+        steps = [_unnumbered(part) for part in steps]
     is_stepwise = narrator.count > 1 and any(step.inference.is_marginal for step in decision.proof.walk())
     opening = Text("The kernel is non-negative, so by Tonelli's theorem it may be integrated in any order.")
     return [
@@ -85,3 +88,10 @@ def _proof(decision: Decision, narrator: Narrator) -> list[Part]:
         *steps,
         *narrator.parts([claims.conclusion(decision, narrator.count)]),
     ]
+
+
+def _unnumbered(part: Part) -> Part:
+    """The only step needs no number."""
+    if isinstance(part, Passage) and part.kind == "step" and isinstance(part.heading, Text):
+        return replace(part, heading=Text("@title@about.", **part.heading.values))
+    return part

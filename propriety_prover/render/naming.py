@@ -1,8 +1,10 @@
 """What a reader would call the parts of a model. Both the terminal's lines and the documents use it."""
 
+from collections.abc import Collection
+
 import sympy as sp
 
-from ..maths.functions import Grid
+from ..maths.functions import Fold, Grid
 from ..model.factors import Factor
 from ..model.model import Model
 from ..model.quantities import Known, Variable
@@ -30,9 +32,19 @@ def priors_of(model: Model, variable: Variable) -> list[Factor]:
     ]
 
 
-def data_of(model: Model) -> tuple[list[Known], list[Known]]:
-    """The data that the user gave, and the columns that a reader derived from them, which have no place."""
+def knowns_of(model: Model) -> tuple[list[Known], list[Known], list[Known]]:
+    """The user's data and constants, and the columns that a reader derived from them."""
+    others = [known for known in model.knowns if not known.is_data]
+    derived = {known.name for known in others if known.place is None and known.values is not None}
     data = [known for known in model.knowns if known.is_data]
-    has_places = any(known.place for known in data)
-    derived = [known for known in data if has_places and known.place is None]
-    return [known for known in data if known.place or not has_places], derived
+    return data, [known for known in others if known.name not in derived], [k for k in others if k.name in derived]
+
+
+def rows_of(recurrence: Fold, knowns: Collection[str]) -> list[sp.Symbol]:
+    """The indices of the rows on which a recurrence runs separately."""
+    _, start, step, (time, _, _), _ = recurrence.args
+    free = sp.Tuple(start, step).free_symbols
+    indices = {
+        s for entry in sp.Tuple(start, step).atoms(sp.Indexed) for at in entry.indices for s in at.atoms(sp.Symbol)
+    }
+    return sorted((s for s in indices & free if s != time and s.is_integer and s.name not in knowns), key=str)

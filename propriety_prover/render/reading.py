@@ -13,7 +13,7 @@ from ..model.quantities import Known, Variable
 from .abbreviations import abbreviated, definitions_of
 from .document import Aligned, Block, Blocks, Equation, Items, Math, Series, ShowKernel, Text, Value
 from .formulas import laws
-from .naming import data_of, priors_of, whole
+from .naming import knowns_of, priors_of, whole
 from .recurrences import equations_of_states
 from .steps import definition_equation
 
@@ -22,9 +22,7 @@ UNAMBIGUOUS = {"Flat", "Uniform", "Beta", "Binomial"}
 
 
 def as_read(model: Model) -> Blocks:
-    yield Text(
-        "@data@constants@parameters", data=_data(model), constants=_constants(model), parameters=_unknowns(model)
-    )
+    yield Text("@knowns@parameters", knowns=_knowns(model), parameters=_unknowns(model))
     statements = list(_statements(model))
     shown = statements[:MOST_STATEMENTS]
     for equation in shown[-1:]:
@@ -39,20 +37,16 @@ def as_read(model: Model) -> Blocks:
     yield ShowKernel(model)
 
 
-def _data(model: Model) -> Value:
-    given, derived = (Series(list(map(_known, knowns)), most=MOST_NAMES) for knowns in data_of(model))
-    template = "The data are @given. " * bool(given.items)
-    template += "The program's loops and branches also compute @derived from them. " * bool(derived.items)
-    return Text(template, given=given, derived=derived)
-
-
-def _constants(model: Model) -> Value:
-    constants = [_known(known) for known in model.knowns if not known.is_data]
+def _knowns(model: Model) -> Text:
+    data, constants, derived = ([_known(known) for known in knowns] for knowns in knowns_of(model))
     constants += [
         Math("@x = @value", x=d.name, value=laws.as_written(d.value)) for d in model.definitions if _is_constant(d)
     ]
-    template = "The constant is @constants. " if len(constants) == 1 else "The constants are @constants. "
-    return Text(template, constants=Series(constants, most=MOST_NAMES)) if constants else ""
+    template = "The data are @data. " * bool(data)
+    template += "From them the program computes @derived. " * bool(derived)
+    template += {0: "", 1: "The constant is @constants. "}.get(len(constants), "The constants are @constants. ")
+    lists = {"data": data, "constants": constants, "derived": derived}
+    return Text(template, **{name: Series(items, most=MOST_NAMES) for name, items in lists.items()})
 
 
 def _is_constant(definition: Definition) -> bool:
@@ -65,7 +59,7 @@ def _unknowns(model: Model) -> Text:
     return Text(opening + ", and the model is", x=listed)
 
 
-def _known(known: Known) -> Text:
+def _known(known: Known) -> Value:
     """A few values are given in full, and of many only the number."""
     if known.values is None:
         return next(laws.memberships([known]))

@@ -7,23 +7,30 @@ import sympy as sp
 from ..maths.functions import Flow, Fold
 from ..model.model import Model
 from .document import Equation, Math
+from .naming import rows_of
 
 
 def equations_of_states(model: Model) -> Iterator[Equation]:
     terms = sp.Tuple(*(factor.kernel for factor in model.factors if factor.kernel.has(Fold, Flow)))
     nodes = list(sp.preorder_traversal(terms))
-    for system in dict.fromkeys((*node.args[:3], *node.args[3][:2]) for node in nodes if isinstance(node, Fold)):
-        yield from _recurrence(*system)
+    recurrences = {(*node.args[:3], node.args[3][:2]): node for node in nodes if isinstance(node, Fold)}
+    for recurrence in recurrences.values():
+        yield from _recurrence(recurrence, rows_of(recurrence, model.quantities))
     for system in dict.fromkeys(node.args[:3] for node in nodes if isinstance(node, Flow)):
         yield from _flow(*system)
 
 
-def _recurrence(state: sp.Tuple, start: sp.Tuple, step: sp.Tuple, t: sp.Symbol, first: sp.Expr) -> Iterator[Equation]:
-    previous = {symbol: sp.IndexedBase(symbol)[t - 1] for symbol in state}
+def _recurrence(recurrence: Fold, rows: list[sp.Symbol]) -> Iterator[Equation]:
+    state, start, step, (t, first, _), _ = recurrence.args
+
+    def at(symbol: sp.Symbol, time: sp.Expr) -> sp.Expr:
+        return sp.IndexedBase(symbol)[(*rows, time)]
+
+    previous = {symbol: at(symbol, t - 1) for symbol in state}
     for symbol, at_start, after in zip(state, start, step, strict=True):
-        yield Equation(sp.IndexedBase(symbol)[first - 1], "=", at_start, end=",")
+        yield Equation(at(symbol, first - 1), "=", at_start, end=",")
         note = Math(r"@t \ge @first", t=t, first=first)
-        yield Equation(sp.IndexedBase(symbol)[t], "=", after.xreplace(previous), note=note, end=",")
+        yield Equation(at(symbol, t), "=", after.xreplace(previous), note=note, end=",")
 
 
 def _flow(state: sp.Tuple, start: sp.Tuple, field: sp.Tuple) -> Iterator[Equation]:

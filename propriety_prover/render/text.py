@@ -13,7 +13,7 @@ from ..model.quantities import Domain, Quantity, Variable
 from ..proof.inference import Cause
 from ..proof.verdict import Decision
 from .formulas.chains import Chain, Joined, arranged, solved
-from .naming import MANIFOLDS, data_of, priors_of, whole
+from .naming import MANIFOLDS, knowns_of, priors_of, whole
 
 WIDTH, MOST_NAMES, MOST_PRIORS, MOST_OBSTACLES, LONGEST_TERM = 100, 12, 3, 3, 70
 SCOPES = {"these_data": "for these data", "all_data": "for all data", "almost_all_data": "for almost all data"}
@@ -129,8 +129,8 @@ def _next_step(decision: Decision) -> Iterator[str]:
 
 
 def _as_read(model: Model) -> Iterator[str]:
-    given, _ = data_of(model)
-    for label, knowns in (("Data", given), ("Constants", [known for known in model.knowns if not known.is_data])):
+    data, constants, _ = knowns_of(model)
+    for label, knowns in (("Data", data), ("Constants", constants)):
         if knowns:
             yield f"{label}: {_series([_sized(known) for known in knowns])}"
     if model.assumptions:

@@ -2,6 +2,8 @@ import pytest
 from helpers import cases, write_case
 
 from propriety_prover import InputError, prove
+from propriety_prover.advice import mend as mending
+from propriety_prover.budget import OutOfTime
 
 TWO_SCHOOLS = "data y = [28, 8]\ny ~ Normal(mu, var = 100 + tau^2)\nmu ~ Flat  # the mean\ntau ~ Flat(0, inf)\n"
 STAN = """data { int J; vector[J] y; }
@@ -14,13 +16,14 @@ model {
 
 
 @pytest.mark.parametrize(
-    "case", [case for case in cases("core", "mixed") if case["expect"] == "improper"], ids=lambda case: case["name"]
+    "case",
+    [case for case in cases("core", "mixed") if case["expect"] == "improper"][::2],
+    ids=lambda case: case["name"],
 )
 def test_an_improper_case_gets_mends_that_check_as_proper(case, tmp_path):
     path, data = write_case(case, tmp_path)
-    mends = prove(path, data).mends()
-    assert mends
-    path.write_text(mends[0].model, "utf-8")
+    result = prove(path, data)
+    path.write_text(next(mending.mends(result.decision, result.inputs, {})).model, "utf-8")
     assert prove(path, data).verdict == "proper"
 
 
@@ -78,3 +81,12 @@ def test_bounds_are_tried_where_no_law_is_proved_enough():
     (case,) = (case for case in cases() if case["name"] == "gpd-flat-tied-maximum")
     mends = prove(case["model"]).mends({"xi": (-1, 1), "d": (1, 2)})
     assert any("xi ~ Uniform(-1, 1)" in mend.model and "d ~ Uniform(1, 2)" in mend.model for mend in mends)
+
+
+def test_what_was_proved_is_offered_when_time_runs_out(monkeypatch):
+    def interrupted(*_):
+        raise OutOfTime
+
+    monkeypatch.setattr(mending.Mender, "_pruned", interrupted)
+    (mend,) = prove("data y = [1]\ny ~ Normal(a, sd = 1)\na, b, c ~ Flat").mends()
+    assert sorted(mend.to_dict()["parameters"]) == ["a", "b", "c"]

@@ -92,7 +92,7 @@ def test_a_chosen_symbol_only_draws(symbol):
         (Phi(x) * InvLogit(a), r"\operatorname{logit}^{-1}(a) \Phi(x)"),
         (Rank(X, Z), r"\operatorname{rank}(X, Z)"),
         (Grid(y[j] + a, (j, 1, n)), "(y_{j} + a)_{j}"),
-        (Fold(sp.Tuple(q), sp.Tuple(1), sp.Tuple(q + y[j]), sp.Tuple(j, 1, n), 0), "q_{n}"),
+        (Fold(sp.Tuple(q), sp.Tuple(1), sp.Tuple(q + y[j]), sp.Tuple(j, 1, n), sp.S.Zero), "q_{n}"),
         (Opaque(Str("solver"), 0, 1, x), r"\textrm{solver}(x)"),
         (sp.Sum(y[j] - a, (j, 1, n)), r"\sum_{j=1}^{n} (y_{j} - a)"),
         (sp.Sum(y[j], (j, 1, n)) ** 2, r"\bigl(\sum_{j=1}^{n} y_{j}\bigr)^{2}"),

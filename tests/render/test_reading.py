@@ -21,7 +21,8 @@ def restated(text, data=None):
 
 
 def test_a_long_predictor_is_named_and_runs_from_its_intercept():
-    program = "parameters { vector[4] b; real<lower=0> s; } model { y ~ normal(b[4] * x .* w + b[3] * w + b[2] * x + b[1], s); }"
+    program = """parameters { vector[4] b; real<lower=0> s; }
+    model { y ~ normal(b[4] * x .* w + b[3] * w + b[2] * x + b[1], s); }"""
     page = restated(BLOCK + program, DATA)
     assert r"\eta_{i}=b_{1}+b_{2}x_{i}+b_{3}w_{i}+b_{4}w_{i}x_{i}" in page
     assert r"\exp(-\frac{1}{2s^{2}}\sum_{i=1}^{3}(y_{i}-\eta_{i})^{2})" in page
@@ -47,7 +48,8 @@ def test_a_recurrence_is_stated():
 
 
 def test_like_priors_share_a_line():
-    program = "parameters { real a; real b; real<lower=0> s; } model { a ~ normal(0, 9); b ~ normal(0, 9); s ~ normal(0, 1); }"
+    program = """parameters { real a; real b; real<lower=0> s; }
+    model { a ~ normal(0, 9); b ~ normal(0, 9); s ~ normal(0, 1); }"""
     assert "  Parameters a, b in (-inf, inf): each ~ normal(0, 9)" in render.to_text(unproved(program))
     assert r"a,b\sim\textrm{N}(0,9^2)" in restated(program)
     assert "cutoff" in restated(program)
@@ -58,3 +60,10 @@ def test_a_flat_parameter_is_not_lost_among_many():
     priors = "".join(f"b{k} ~ normal({k}, 1);" for k in range(20))
     program = f"parameters {{ {declared} real z; }} model {{ {priors} }}"
     assert "Parameter z in (-inf, inf): flat" in render.to_text(unproved(program))
+
+
+def test_columns_that_the_reader_derives_are_not_called_data():
+    program = "parameters { real a; } model { for (i in 1:N) if (y[i] > 1) x[i] ~ normal(a, 1); }"
+    data = {"N": 300} | {name: [0.5, 2, 3] * 100 for name in "yxw"}
+    assert all("rows" not in line for line in render.to_text(unproved(BLOCK + program, data)).splitlines())
+    assert "theprogramcomputes" in restated(BLOCK + program, data)

@@ -8,6 +8,8 @@ from typing import Any
 
 import sympy as sp
 
+from ...budget import OutOfTime
+from ...maths.functions import Grid
 from ...model.model import Model
 from ...model.quantities import POSITIVE, Variable
 from ...model.source import InputError
@@ -15,6 +17,7 @@ from ...proof.verdict import Decision
 from ...readers.data import exact_number
 from ...readers.inputs import Inputs
 from ...readers.syntax import did_you_mean
+from ...render.naming import priors_of
 from ...search.driver import decide
 from . import in_prop, in_pymc, in_stan, offers
 from .edits import CannotEdit, edited, own_priors
@@ -24,8 +27,9 @@ from .offers import PAIRS, Belief, Family, Offer
 from .powers import nearest_power
 from .units import unit_of
 
-MOST_SINGLES = 6  # parameters that are tried alone
+MOST_SINGLES = 4  # parameters that are tried alone
 MOST_SETS = 2
+MOST_UNDECIDED = 2  # trials, in sparing parameters from a set that works: each is slow
 EFFORT = 4  # there are many trials, so each gets little speculation
 
 Names = frozenset[str]
@@ -37,10 +41,15 @@ def mends(decision: Decision, inputs: Inputs | None, bounds: Mapping[str, tuple[
     if decision.verdict == "proper":
         return
     seen = set()
-    for mend in mender.candidates():
-        if mend is not None and mend.is_proper and mend.model not in seen:
-            seen.add(mend.model)
-            yield mend
+    try:
+        for mend in mender.candidates():
+            if mend is not None and mend.is_proper and mend.model not in seen:
+                seen.add(mend.model)
+                yield mend
+    except OutOfTime:  # while fewer changes were sought: offer the least that was proved
+        proved = [mend for mend in mender.trials.values() if mend is not None and mend.is_proper and not seen]
+        yield from sorted(proved, key=lambda mend: len(mend.offers))[:1]
+        raise
 
 
 def _beliefs(model: Model, bounds: Mapping[str, tuple[Any, Any]]) -> dict[str, Belief]:
@@ -108,7 +117,7 @@ class Mender:
         return mend is not None and mend.is_proper
 
     def _fewest(self) -> Iterator[Names]:
-        """Single parameters whose new prior is enough, or else one set from which none can be left out."""
+        """Single parameters whose new prior is enough, or else one set, from which as many are spared as can be."""
         named, improper = self._named(), self._improper()
         suspects = list(dict.fromkeys([*(name for name in named if name in improper), *named, *improper]))
         singles = [frozenset([name]) for name in suspects[:MOST_SINGLES]]
@@ -125,10 +134,14 @@ class Mender:
 
     def _pruned(self, names: Sequence[str]) -> Names:
         """The last are the first to be spared."""
-        needed = frozenset(names)
+        needed, undecided = frozenset(names), 0
         for name in reversed(names):
-            if self._works(needed - {name}):
+            if undecided == MOST_UNDECIDED or len(needed) == 1:
+                break
+            mend = self._tried(self._offers(needed - {name}))
+            if mend is not None and mend.is_proper:
                 needed -= {name}
+            undecided += mend is not None and mend.decision.verdict == "undecided"
         return needed
 
     def _named(self) -> list[str]:
@@ -149,8 +162,12 @@ class Mender:
     def _is_latent(self, name: str) -> bool:
         """Whether its whole law is set by other parameters, so that it has no prior to change."""
         model, variable = self.decision.model, self.beliefs[name].variable
-        laws = [f for f in model.factors_on(name) if f.law and f.law.outcome.has(variable.symbol)]
-        return sum((f.size for f in laws if len(model.unknowns_in(f)) > 1), sp.S.Zero) == variable.size
+        covered = sp.S.Zero
+        for factor in priors_of(model, variable):
+            if factor.law and len(model.unknowns_in(factor)) > 1:
+                outcome = factor.law.outcome
+                covered += factor.size * sp.Mul(*outcome.shape if isinstance(outcome, Grid) else ())
+        return (covered >= variable.size) is sp.true
 
     def _still_improper(self, names: Names) -> Mend | None:
         """With a power of each scale for its prior."""

@@ -94,7 +94,8 @@ def _breaks(nodes: Sequence[Node]) -> list[tuple[int, float]]:
             if node.head in signs.RELATIONS or node.head in (r"\quad", r"\qquad") or before == ",":
                 found.append((at, depth * (1.5 if node.head in signs.RELATIONS and node.head != r"\mid" else 1)))
             elif node.head in ("+", "-", r"\*", r"\times"):
-                found.append((at, depth + (0.2 if node.head in "+-" else 0.3 + depth)))
+                is_coefficient = node.head == r"\*" and [after.head for after in nodes[at + 1 : at + 2]] == [r"\sum"]
+                found.append((at, depth + (0.2 if node.head in "+-" else 0.3 + depth + 2 * is_coefficient)))
         tightness = 1 if signs.SIZES.get(node.head, 0) > 2 else 2.5  # large brackets are easy to follow across lines
         depth += tightness * ((_sign(node) in signs.OPENING) - (_sign(node) in signs.CLOSING))
     return found

@@ -59,7 +59,7 @@ class Notation:
         if accented := re.fullmatch(r"([A-Za-z]{2,})_(hat|bar|tilde|star)", name):
             return _marked(self._guess(accented[1]), accented[2])
         plain = unicodedata.normalize("NFKC", name)
-        match = re.fullmatch(rf"([^\W\d_]+?)({'|'.join(ACCENTS)}|star)?(\d*)((?:_[^\W_]+){{0,3}})_?", plain)
+        match = re.fullmatch(rf"([^\W\d_]+?)({'|'.join(ACCENTS)}|star|sq)?(\d*)((?:_[^\W_]+){{0,3}})_?", plain)
         if not match or not (base := _single(match[1])):
             return _upright(name)
         stem, suffix, digits, rest = match.groups()

@@ -10,7 +10,7 @@ import sympy as sp
 
 from ...maths import functions
 from ...maths.terms import name_of
-from ..naming import whole
+from ..naming import rows_of, whole
 from . import numbers, signs
 from .chains import RELATIONS, Chain, Joined, arranged
 from .lines import width
@@ -194,12 +194,8 @@ class Printer:
             return self.over(sign, reversed(term.limits)) + self.as_factor(term.function)
         if isinstance(term, functions.Grid):
             return self._grid(term)
-        if isinstance(term, functions.Fold):
-            state, _, _, (_, _, last), position = term.args
-            return self.letter(state[int(position)]).tex(self.flat.tex(last))
-        if isinstance(term, functions.Flow):
-            state, _, _, duration, position = term.args
-            return self.letter(state[int(position)]).tex() + self.brackets(self.flat.tex(duration))
+        if isinstance(term, functions.Fold | functions.Flow):
+            return self._state(term)
         if isinstance(term, sp.Integral):
             ends = [
                 "_{{{}}}^{{{}}}".format(*map(self.flat.tex, limit[1:])) if limit[2:] else "" for limit in term.limits
@@ -207,6 +203,18 @@ class Printer:
             measure = "".join(rf"\, d{self.tex(limit[0])}" for limit in term.limits)
             return "".join(rf"\int{end} " for end in reversed(ends)) + self.as_factor(term.function) + measure
         return None
+
+    def _state(self, term: functions.Fold | functions.Flow) -> str:
+        """Its equations are stated with the model. Where the entry is not fixed, it is picked from the whole state."""
+        state, _, _, time, position = term.args
+        if isinstance(term, functions.Fold):
+            indices = [*map(self.flat.tex, (*rows_of(term, self.notation.knowns), time[-1]))]
+            entries, argument = [self.letter(symbol).tex(*indices) for symbol in state], ""
+        else:
+            entries, argument = [self.letter(symbol).tex() for symbol in state], f"({self.flat.tex(time)})"
+        if position.is_Integer:
+            return entries[int(position)] + argument
+        return f"({', '.join(entries)})_{{{self.flat.tex(position + 1)}}}{argument}"
 
     def _grid(self, grid: functions.Grid) -> str:
         """An array by its letter, a row of one with a dot for the index that runs, and anything else by its entry."""
