@@ -78,9 +78,14 @@ class Trials:
         return min(options, key=lambda centres: self.failures(centres, moved)) if flawless is None else flawless
 
     def failures(self, centres: Centres, moved: list[Variable]) -> float:
-        """The shares of rows on which the claims about those variables are not proved, added up."""
-        names = [variable.name for variable in moved]
-        return sum(self._share(rows, claim, centres) for rows, claim in self._samples if mentions(claim, names))
+        """The shares of rows on which the claims about those variables are not proved, added up.
+
+        A claim weighs the less the more variables it holds, since one of the others may yet mend it.
+        """
+        samples = (sample for sample in self._samples if mentions(sample[1], [variable.name for variable in moved]))
+        return sum(
+            self._share(rows, claim, centres) / 10 ** len(self.goal.unknowns_in(claim)) for rows, claim in samples
+        )
 
     def _share(self, rows: Rows, claim: sp.Basic, centres: Centres) -> float:
         own = {v: centre for v, centre in (self._on_manifolds | centres).items() if v.name in names_in(claim)}
