@@ -8,8 +8,6 @@ OPEN = {
     "beta-sample-flat",
     "gamma-mean-and-shape-censored",
     "gev-flat-four-maxima",
-    "shifted-weibull-shape-above-one",
-    "von-mises-flat-concentration",
 }
 
 
