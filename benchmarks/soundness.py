@@ -51,7 +51,7 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=1000, help="how many seeds")
     parser.add_argument("--seeds", type=int, nargs="+", help="these seeds alone")
     parser.add_argument("--families", nargs="+", choices=FAMILIES, default=FAMILIES, help="only their seeds")
-    parser.add_argument("--seconds", type=float, default=1.5, help="CPU time for one verdict")
+    parser.add_argument("--seconds", type=float, default=1.0, help="CPU time for one verdict")
     parser.add_argument("--rewrite-every", type=int, default=1, metavar="N", help="rewrite every Nth model")
     parser.add_argument("--forms", nargs="+", choices=FORMS, help="in place of one at random")
     parser.add_argument("--show", nargs="+", default=FAULTS, help="the ends to print, such as open or slow")

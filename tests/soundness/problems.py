@@ -32,7 +32,7 @@ SHARES = {
     mixtures.two_components: 4,
     mixtures.extra_zeros: 2,
     multivariate.covariance: 2,
-    multivariate.correlation: 2,
+    multivariate.correlation: 1,
     multivariate.correlated_means: 1,
     multivariate.shares: 1,
     nonlinear: 8,

@@ -93,7 +93,7 @@ def mixed_model(chance):
 
     likelihood = observed("y", n, law(family, design.predictor, "s"))
     sketch = design.sketch(list(priors.values()), [likelihood], design.outcomes(chance))
-    return Problem(design.marginalised(sketch) if chance.random() < 0.15 else sketch, is_proper)
+    return Problem(design.marginalised(sketch) if chance.random() < 0.1 else sketch, is_proper)
 
 
 def student_ties(chance):

@@ -144,7 +144,7 @@ class Context:
     def elementwise(self, function: Callable[..., sp.Basic], values: list[Value], node: Node) -> Value:
         shape = self.common_shape(values, node)
         entry = function(*(value.entry for value in values))
-        if entry.has(sp.nan, sp.zoo, sp.I) or _is_never_real(entry):
+        if entry.has(sp.nan, sp.zoo, sp.I, sp.AccumBounds) or any(map(_is_never_real, sp.Mul.make_args(entry))):
             raise node.error(f"{node} has no real value.", "Look for a division by 0, or a log or root of a negative.")
         return Value(entry, shape, is_listed=any(value.is_listed for value in values))
 

@@ -69,7 +69,7 @@ def check_conditions(context: Context, factor: Factor, node: Node, problem: str)
 
 
 def _has_density_at(law: Law, end: sp.Expr) -> bool:
-    if law.distribution.is_multivariate:
+    if law.distribution.is_multivariate or sp.false in law.requirements:
         return False
     density = law.distribution.density(end, *law.arguments)
     return not (density == 0 or density.has(sp.nan, sp.zoo) or any(power.base == 0 for power in density.atoms(sp.Pow)))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from lark import Token, Tree
 
 from ...model.source import InputError, Place, Source
-from ..limits import MAX_NESTING
+from ..limits import MAX_NESTING, MAX_TERM_SIZE
 from ..syntax import did_you_mean, parse, place_of
 
 # One character for one, so that places are kept.
@@ -117,6 +117,8 @@ def _node(part: Tree | Token, source: Source, depth: int) -> Node:
         return Node(part.type, (), place.text[1:-1] if is_quoted else str(part), place)
     if depth > 2 * MAX_NESTING:
         raise InputError(f"Operations are nested past the limit of {2 * MAX_NESTING}.", place, "Use definitions.")
+    if part.data in ("sum", "product") and len(part.children) > MAX_TERM_SIZE:
+        raise InputError(f"This is past the limit of {MAX_TERM_SIZE:,} operations.", place, "Use arrays and sums.")
     children = tuple(_node(child, source, depth + 1) for child in part.children)
     if part.data == "group":
         return Node(children[0].kind, children[0].children, children[0].text, place)

@@ -99,7 +99,7 @@ def test_what_is_not_an_exact_number(text):
         exact_number(text)
 
 
-@pytest.mark.parametrize("held_as", [np.asarray, list])
+@pytest.mark.parametrize("held_as", [np.asarray, list, lambda singles: singles.astype(str)])
 def test_shares_in_float32_sum_to_one_up_to_their_rounding(held_as):
     shares = np.random.default_rng(0).dirichlet([1, 1], 6).astype(np.float32)
     model = "data y = [1, 3, 2, 5, 4, 7]\ndata p[6]\ndata q[6]\ny ~ Normal(a + b*p + c*q, sd = 1)\na, b, c ~ Flat"
