@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import sympy as sp
 
+from ..maths.functions import Opaque
 from ..maths.intervals import End, Interval, enclose
 from .model import Model
 from .quantities import Domain
@@ -23,10 +24,11 @@ Cell = dict[sp.Basic, Interval]
 
 
 class Gap(NamedTuple):
-    """A term that counts only where `divisor` is not 0, since it was divided by that."""
+    """A term that counts only where `divisor` is not 0, and on cells where the `weights` are bounded."""
 
     term: sp.Expr
     divisor: sp.Expr = sp.S.One
+    weights: sp.Tuple = sp.Tuple()
 
 
 def stay_apart(model: Model, gaps: Sequence[Gap]) -> bool:
@@ -62,13 +64,9 @@ def _onto(domain: Domain, t: sp.Symbol) -> sp.Expr:
     return lower + t / (1 - t) if upper is sp.oo else lower + (upper - lower) * t
 
 
-def _quotients_cleared(term: sp.Expr) -> sp.Expr:
-    """With each sum inside a product over one denominator, so that (x + 1) / (x + 2) is seen to be bounded."""
-    if term.is_Mul and not term.has(sp.Abs):
-        return sp.together(term)
-    if isinstance(term, sp.Abs):
-        return sp.Abs(_quotients_cleared(term.args[0]), evaluate=False)
-    return term.func(*map(_quotients_cleared, term.args)) if term.is_Add or term.is_Mul or term.is_Pow else term
+def _quotients_cleared(term: sp.Basic) -> sp.Basic:
+    """With each rational sum over one denominator, so that (x + 1) / (x + 2) is seen to be bounded as x grows."""
+    return term.replace(lambda part: part.is_Add and not part.has(sp.Function, Opaque), sp.together)
 
 
 def _wide_gap(gaps: Sequence[Gap], cell: Cell) -> Gap | None:
@@ -79,9 +77,12 @@ def _wide_gap(gaps: Sequence[Gap], cell: Cell) -> Gap | None:
             found[term] = enclose(term, lambda part: None if part is term else interval(part))
         return found[term]
 
-    return next(
-        (gap for gap in gaps if abs(interval(gap.term)).lower > 0 and 0 not in interval(gap.divisor).signs), None
-    )
+    def is_wide(gap: Gap) -> bool:
+        if abs(interval(gap.term)).lower == 0 or 0 in interval(gap.divisor).signs:
+            return False
+        return all(interval(weight).is_bounded for weight in gap.weights)
+
+    return next(filter(is_wide, gaps), None)
 
 
 def _halves(cell: Cell) -> list[Cell]:

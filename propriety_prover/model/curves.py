@@ -5,12 +5,14 @@ combination sum w r = sum w c of the residuals that is free of the amplitudes, s
 |sum w c| / sum |w|.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, islice
 
 import sympy as sp
+from sympy.core.symbol import Str
 
+from ..maths.functions import Opaque
 from ..maths.polynomials import affine_in
 from ..maths.rows import Rows
 from ..maths.terms import mentions
@@ -52,22 +54,35 @@ class Curve:
         if self.rows.rounded_in(sp.Tuple(self.offset, *self.slopes)):
             return False
         subsets = islice(combinations(chosen, len(self.slopes) + 1), MOST_SUBSETS)
-        gaps = [gap for subset in subsets if (gap := self._gap(subset)) is not None]
+        gaps = list(dict.fromkeys(gap for subset in subsets for gap in self._gaps(subset)))
         return self.model.remembered((Curve.misses, *gaps), lambda: stay_apart(self.model, gaps))
 
     def _design(self, row: int) -> list[sp.Expr]:
         return [self.rows.at(slope, int(row)) for slope in self.slopes]
 
-    def _gap(self, subset: Sequence[int]) -> Gap | None:
+    def _gaps(self, subset: Sequence[int]) -> Iterator[Gap]:
         """The cofactors are divided by the last, so that a factor that they share cancels."""
         design = [self._design(row) for row in subset]
-        cofactors = [(-1) ** k * _determinant(design[:k] + design[k + 1 :]) for k in range(len(subset))]
-        if (last := cofactors[-1]) == 0:
-            return None
-        weights = [cofactor / last for cofactor in cofactors]
-        total = sp.Add(*(w * self.rows.at(self.offset, int(row)) for w, row in zip(weights, subset, strict=True)))
-        gap = total / sp.Add(*(sp.Abs(weight, evaluate=False) for weight in weights))
-        return None if gap.has(sp.nan, sp.zoo) else Gap(gap, last)
+        offsets = [self.rows.at(self.offset, int(row)) for row in subset]
+        plain = [(-1) ** k * _determinant(design[:k] + design[k + 1 :]) for k in range(len(subset))]
+        for cofactors in (plain, list(map(_as_product, plain))):
+            weights = [cofactor / cofactors[-1] for cofactor in cofactors]
+            total = sp.Add(*(weight * offset for weight, offset in zip(weights, offsets, strict=True)))
+            if cofactors[-1] != 0 and not total.has(sp.nan, sp.zoo):
+                yield Gap(total, cofactors[-1], sp.Tuple(*weights))
+
+
+def _as_product(term: sp.Expr) -> sp.Expr:
+    """c (e^u - e^v) as c (u - v) times the mean of exp from v to u, which the midpoint and trapezium rules enclose.
+
+    Intervals cannot bound a quotient of two such differences where both vanish, as at k = 0 in 1 - exp(-k t).
+    """
+    parts = [part.as_coeff_Mul() for part in sp.Add.make_args(term)]
+    if len(parts) != 2 or parts[0][0] != -parts[1][0] or not all(size == 1 or size.func is sp.exp for _, size in parts):
+        return term
+    u, v = (size.args[0] if size != 1 else sp.S.Zero for _, size in parts)
+    mean = Opaque(Str("mean of exp"), sp.exp((u + v) / 2), (sp.exp(u) + sp.exp(v)) / 2, u, v)
+    return parts[0][0] * sp.factor_terms(u - v) * mean
 
 
 def _determinant(matrix: list[list[sp.Expr]]) -> sp.Expr:

@@ -34,6 +34,11 @@ def test_the_constants_must_be_uniform(kernel, good, bad):
     assert finite_if(kernel, good) is sp.true
 
 
+def test_the_range_of_an_array_is_closed_too():
+    with pytest.raises(Declined):
+        check(model_of("param x > 0\nparam a[2] in (0, 1)\np(x, a) propto exp(-x*sum(a))"), {"variable": "x"})
+
+
 def test_a_sign_for_almost_all_values_is_not_enough():
     with pytest.raises(Declined):
         finite_if("exp(-x*sum((y - a)^2))", "in (0, 1)", "data y[n]")

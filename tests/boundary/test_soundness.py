@@ -1,7 +1,7 @@
 """The smallest models on which a boundary rule once gave more than it had proved."""
 
 import pytest
-from helpers import decision_of, verdict_of
+from helpers import decision_of, model_of, verdict_of
 
 from propriety_prover import render
 
@@ -53,3 +53,9 @@ def test_a_function_of_a_whole_array_has_no_linear_forms():
 def test_the_entries_of_an_array_may_need_boxes_of_their_own():
     program = "parameters {vector[2] b;} model {b[1] ~ uniform(-100, 0); b[2] ~ uniform(0, 100);}"
     assert verdict_of(program) == "proper"
+
+
+@pytest.mark.parametrize("divisor", ["a + abs(a)", "abs(a - 1) + abs(a) - 1"])
+def test_a_divisor_that_is_zero_on_an_interval_confines_the_kernel(divisor):
+    (factor,) = model_of(f"param a\np(a) propto exp(-a^2 - 1/({divisor}))").factors
+    assert factor.support

@@ -1,11 +1,14 @@
 """Amplitudes of nonlinear curves, cells and change points, each beside a model that just fails."""
 
+import random
+
 import mpmath
 import pytest
 import sympy as sp
 from helpers import decision_of, model_of, rules_of
 
 from propriety_prover import render
+from propriety_prover.maths.functions import InvLogit
 from propriety_prover.maths.rows import written_out
 from propriety_prover.model.cells import Gap, stay_apart
 from propriety_prover.model.curves import Curve
@@ -44,6 +47,13 @@ def test_a_gap_does_not_count_where_its_divisor_is_zero():
     assert not is_apart("x in (-1, 1)", lambda x: Gap(sp.S.One, sp.Max(x, 0)))
 
 
+def is_missed(text):
+    goal = model_of(text)
+    factor = next(factor for factor in goal.factors if factor.plate)
+    residual = factor.law.outcome - factor.law.arguments[0]
+    return Curve.of(goal, goal.rows(factor.plate), residual, ["A"]).misses([0, 1, 2, 3])
+
+
 @pytest.mark.parametrize(
     ("y", "rates", "misses"),
     [
@@ -54,10 +64,25 @@ def test_a_gap_does_not_count_where_its_divisor_is_zero():
     ],
 )
 def test_a_curve_misses_data_unless_it_fits_them_or_comes_arbitrarily_close(y, rates, misses):
-    goal = model_of(f"data t = [0, 1, 2, 3]\ndata y = {y}\ny ~ Normal(A*exp(-k*t), sd = 1)\nA ~ Flat\nk ~ Flat{rates}")
-    factor = next(factor for factor in goal.factors if factor.plate)
-    residual = factor.law.outcome - factor.law.arguments[0]
-    assert Curve.of(goal, goal.rows(factor.plate), residual, ["A"]).misses([0, 1, 2, 3]) == misses
+    text = f"data t = [0, 1, 2, 3]\ndata y = {y}\ny ~ Normal(A*exp(-k*t), sd = 1)\nA ~ Flat\nk ~ Flat{rates}"
+    assert is_missed(text) == misses
+
+
+@pytest.mark.parametrize(("y", "misses"), [("[4, 6, 7, 9]", True), ("[8, 12, 14, 15]", False), ("[1, 2, 3, 4]", False)])
+def test_a_curve_that_saturates_includes_the_straight_line(y, misses):
+    text = f"data t = [1, 2, 3, 4]\ndata y = {y}\ny ~ Normal(A*(1 - exp(-k*t)), sd = 1)\nA ~ Flat\nk ~ Flat(0, inf)"
+    assert is_missed(text) == misses
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("curve", ["t/(k + t)", "1/(1 + (t - k)^2)", "k^t - 1", "max(t - k, 0)"])
+def test_data_on_a_curve_are_never_missed(curve, seed):
+    k = sp.Rational(random.Random(seed).randint(1, 200), 50)
+    points = (7 * sp.sympify(curve).subs({"t": t, "k": k}) for t in (1, 2, 5, 6))
+    y = ", ".join(map(str, points))
+    assert not is_missed(
+        f"data t = [1, 2, 5, 6]\ndata y = [{y}]\ny ~ Normal(A*({curve}), sd = 1)\nA ~ Flat\nk ~ LogFlat"
+    )
 
 
 def without_amplitudes(text, names, rows=(0, 1, 2)):
@@ -97,7 +122,7 @@ def test_no_amplitude_that_the_rows_do_not_confine(text, names):
         without_amplitudes(text, names)
 
 
-SATURATION = "data x = [0.5, 1, 2, 4, 8]\ndata y = [1.1, 1.9, 2.6, 3.3, 3.5]\ns ~ LogFlat\n"
+SATURATION = "data x = [0.5, 1, 2, 4, 8]\ndata y = [1.1, 1.9, 2.6, 3.5, 3.3]\ns ~ LogFlat\n"
 COUNTS = "data t = [1, 2, 3, 4]\ny ~ Poisson(ifelse(t <= k, a, b))\na, b ~ LogFlat\n"
 
 
@@ -106,10 +131,17 @@ COUNTS = "data t = [1, 2, 3, 4]\ny ~ Poisson(ifelse(t <= k, a, b))\na, b ~ LogFl
     [
         # The integral over V grows like K, so the prior of K needs a mean.
         (
-            SATURATION + "y ~ Normal(V*x/(K + x), sd = s)\nV ~ Flat(0, inf)\nK ~ Pareto(1, {})",
+            SATURATION + "y ~ Normal(V*x/(K + x), sd = s)\nV ~ Flat\nK ~ Pareto(1, {})",
             1.1,
             1,
             "domain.amplitudes",
+        ),
+        # As g falls, only the first count is left to see A.
+        (
+            "data E = [1, 2, 8]\ndata y = [9, 2, 0]\ny ~ Poisson(A*E^g + b)\nA, b ~ Flat(0, inf)\ng ~ {}",
+            "Normal(0, sd = 1)",
+            "Flat",
+            "domain.decay",
         ),
         (COUNTS + "data y = [4, 5, 0, {}]\nparam k in 1..3\nk ~ Flat", 1, 0, "domain.pieces"),
         (COUNTS + "data y = [4, 5, 0, 1]\nk ~ Uniform(1, {})", 4, 4.1, "domain.pieces"),
@@ -121,6 +153,26 @@ def test_thresholds(text, proper, improper, rule):
     assert decision.verdict == "proper" and (not rule or rule in rules_of(decision))
     assert render.to_latex(decision)
     assert decision_of(text.format(improper)).verdict == "improper"
+
+
+@pytest.mark.parametrize("law", ["Poisson(m)", "Normal(m, sd = s)", "Laplace(m, s)", "Logistic(m, s)"])
+def test_a_density_decays_in_its_mean(law):
+    goal = model_of(f"data y = 3\ny ~ {law}\nm, s ~ Flat(0, inf)")
+    position = next(k for k, factor in enumerate(goal.factors) if factor.role == "likelihood")
+    factor, bound = checker("domain.decay")(goal, {"factor": position}).findings
+    ratio = (factor.kernel / bound.kernel).replace(InvLogit, lambda z: 1 / (1 + sp.exp(-z)))
+    m, s = (goal.unknowns[name].symbol for name in "ms")
+    assert all(ratio.subs({m: a, s: b}) < 21 for a in (0.01, 3, 6, 100, 1e4) for b in (0.01, 1, 100))
+
+
+@pytest.mark.parametrize(
+    "text", ["data y = 3\ny ~ Cauchy(m, 1)", "data y = 3\ny ~ Poisson(m) T[0, 5]", "param y\ny ~ Normal(m, sd = 1)"]
+)
+def test_no_decay_with_heavy_tails_or_a_truncation_or_an_unknown_outcome(text):
+    goal = model_of(text + "\nm ~ Flat(0, inf)")
+    for position in range(len(goal.factors)):
+        with pytest.raises(Declined):
+            checker("domain.decay")(goal, {"factor": position})
 
 
 def steps(cuts, declaration="k in (0, 3)"):

@@ -86,31 +86,19 @@ def test_no_shift_unless_the_condition_leaves_a_half_line(condition, prior):
         shifted(condition, prior)
 
 
-def compared(kernel, by=lambda a, b: a**2 + b**2, ratio="1/1000"):
+def compared(kernel):
     goal = model_of(f"param a\nparam b\np(a, b) propto {kernel}")
-    plainer = by(*(goal.unknowns[name].symbol for name in "ab"))
-    witness = {"factor": 0, "piece": 0, "by": encode(plainer), "ratio": ratio}
-    return checker("domain.comparable")(goal, witness).subgoals[0].factors[0].kernel, plainer
+    return str(checker("domain.comparable")(goal, {}).subgoals[0].factors[0].kernel)
 
 
 def test_a_definite_form_is_comparable_to_a_sum_of_squares():
-    kernel, plainer = compared("1/abs(a^2 - 1.9*a*b + b^2)")
-    assert kernel == 1 / plainer
+    assert compared("1/abs(a^2 - 1.9*a*b + b^2)") == "1/(a**2 + b**2)"
 
 
-@pytest.mark.parametrize(
-    ("kernel", "changes"),
-    [
-        ("1/abs(a^2 - 2*a*b + b^2)", {}),
-        ("1/(1 + a^2 + b^2)", {}),
-        ("1/(a^2 + b^2)", {"by": lambda a, b: a**2}),
-        ("1/(a^2 + b^2)", {"by": lambda a, b: a**2, "ratio": "0"}),
-        ("(2*a^2 + b^2)^a", {}),
-    ],
-)
-def test_no_comparison_across_orders_or_under_a_moving_power(kernel, changes):
+@pytest.mark.parametrize("kernel", ["1/abs(a^2 - 2*a*b + b^2)", "1/abs(a^2 + a + b^2)", "(a^2 - a*b + b^2)^a"])
+def test_no_comparison_across_orders_or_under_a_moving_power(kernel):
     with pytest.raises(Declined):
-        compared(kernel, **changes)
+        compared(kernel)
 
 
 @pytest.mark.parametrize(("power", "verdict"), [("1", "improper"), ("11/10", "proper")])
@@ -187,3 +175,12 @@ def test_a_positive_scalar_keeps_its_bound_as_a_condition():
 def test_no_shift_that_would_lose_part_of_the_half_line():
     with pytest.raises(Declined):
         moved(lambda v: 1 - v)
+
+
+@pytest.mark.parametrize(("y", "verdict"), [("[0, 1, 2]", "proper"), ("[1, 1]", "improper")])
+@pytest.mark.parametrize(
+    "likelihood", ["likelihood prod(pdf(Gamma(2, scale = s), y - m))", "y ~ Uniform(m - s, m + s)"]
+)
+def test_a_threshold_with_and_without_ties(likelihood, y, verdict):
+    # With n ties the integral over m is of order s^(1 - n).
+    assert verdict_of(f"data y = {y}\n{likelihood}\nm ~ Flat\ns ~ Exponential(rate = 1)") == verdict

@@ -77,6 +77,8 @@ def assert_remainder_holds(term, depth, points=(10**3, 10**4, 10**7)):
         BetaCdf(2, Rational(3, 2), 1 - 1 / x),
         BetaCdf(2, x, 3 / (x + 3)),
         sp.atan(x + 1),
+        sp.besseli(0, x + 1) * sp.exp(-x),
+        log(sp.besseli(0, 2 + 1 / x) / sp.besseli(0, 1 / x)),
         sp.tanh(1 / x) + sp.sin(1 / x),
         log(log(x) + 1 / x),
         sqrt(x**2 + x) - x,

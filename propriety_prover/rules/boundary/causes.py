@@ -22,8 +22,10 @@ def plain(term: sp.Basic) -> str:
 
 def in_terms_of(order: Order, x: sp.Expr, point: sp.Expr, side: int) -> sp.Expr:
     """The order as a term in a variable that tends to a point."""
-    distance, size = sp.Dummy(positive=True), sp.Abs(x, evaluate=False)
+    distance = sp.Dummy(positive=True)
     if point.is_infinite:
+        # A plain symbol, or sympy would write |x|^-3 as |x| / x^4.
+        size = sp.Abs(sp.Symbol(x.name) if x.is_Symbol else x, evaluate=False)
         return order.at(distance).xreplace({distance: x if point is sp.oo else size})
     term = order.at(L).xreplace({sp.log(L): sp.Abs(sp.log(distance), evaluate=False)}).xreplace({L: 1 / distance})
     return term.xreplace({distance: side * (x - point)})

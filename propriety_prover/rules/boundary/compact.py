@@ -42,7 +42,8 @@ class UniformSigns(KernelSigns):
     def _sign_bounds(self, term: sp.Expr) -> Iterator[Bound]:
         yield from super()._sign_bounds(term)
         model = self.facts.model
-        if model.unknowns_in(term) and not self.facts.plate and (plain := with_data(self.facts, term)) is not None:
+        is_single = len(model.unknowns_in(term)) == 1 and not self.facts.plate
+        if is_single and (plain := with_data(self.facts, term)) is not None:
             for sign in (1, -1):
                 if stay_apart(model, [Gap(sp.Max(sign * plain, 0, evaluate=False))]):
                     yield Bound(frozenset({sign}))

@@ -2,8 +2,8 @@
 
 Say that each row is at most b, and integrates over its predictor to at most m. Any p rows integrate over the p
 amplitudes to at most m^p / |det g|, where g is their design. At each value of the other parameters take the best of
-a few sets of p rows: the integral is at most a constant times b^n / sum |det g| (b/m)^p. The domain of an amplitude
-only takes mass away.
+a few sets of p rows: the integral is at most a constant times (sum m/b)^p / sum |det g| times the product of all the b.
+The domain of an amplitude only takes mass away.
 """
 
 from dataclasses import dataclass
@@ -20,8 +20,6 @@ from ...proof.inference import Declined, Inference, Witness, bounded_above, requ
 from ..bounds.ceilings import Ceiling, ceiling, envelope_above, under_ceilings
 from ..bounds.masses import mass_of
 from ..bounds.witness import factors_at, rows_numbered, unknowns_named
-
-MOST_OPERATIONS = 120
 
 
 @dataclass(frozen=True)
@@ -44,23 +42,24 @@ def check(goal: Model, witness: Witness) -> Inference:
     curve, mass = _curve(goal, factor, names)
     chosen = rows_numbered(curve.rows, witness["rows"]).tolist()
     own = ceiling(goal, factor, block)
-    ratio = mass / own.bound.kernel
-    is_shared = not curve.rows.varies(ratio) and Facts.of(goal, factor.plate).is_positive(ratio)
-    require(is_shared, "the bounds differ from row to row")
+    ratios = dict.fromkeys(curve.rows.at(mass / own.bound.kernel, row) for row in chosen)
+    require(all(map(Facts.of(goal).is_positive, ratios)), "a bound may be 0")
 
     minors = [minor for minor in dict.fromkeys(curve.minors(chosen)) if minor != 0]
     require(minors and not sp.Tuple(*minors).has(sp.nan, sp.zoo), "the design is singular")
     volume = sp.Add(*(_size(goal, minor) for minor in minors))
     is_apart = stay_apart(goal, list(map(Gap, minors)))
-    is_plain = volume.count_ops() <= MOST_OPERATIONS and not volume.has(sp.Max, sp.Min, sp.Piecewise)
-    require(is_apart or is_plain, "the determinants are too long to go on with")
-    left = [Factor(kernel) for kernel in (ratio ** len(names), 1 if is_apart else 1 / volume) if kernel != 1]
+    is_plain = 1 in (len(names), len(goal.unknowns_in(volume))) and not volume.has(sp.Max, sp.Min, sp.Piecewise)
+    require(is_apart or is_plain, "the determinants are too tangled to go on with")
+    left = [Factor(sp.Add(*ratios) ** len(names)), *([] if is_apart else [Factor(1 / volume)])]
 
     others = [other for k, other in enumerate(goal.factors) if k != witness["factor"] and other.names & block]
     ceilings = [own, *(ceiling(goal, other, block) for other in others)]
     variables = tuple(goal.unknowns[name] for name in names)
     found = Amplitudes(variables, factor, curve.slopes, chosen, mass, ceilings, volume, is_apart)
-    return bounded_above(under_ceilings(goal, ceilings, without=block).changed(factors=left), findings=found)
+    return bounded_above(
+        under_ceilings(goal, ceilings, without=block).changed(factors=filter(goal.unknowns_in, left)), findings=found
+    )
 
 
 def _curve(goal: Model, factor: Factor, names: list[str]) -> tuple[Curve, sp.Expr]:
@@ -84,4 +83,4 @@ def _size(goal: Model, minor: sp.Expr) -> sp.Expr:
         rest = sp.Add(*(term / first for term in sp.Add.make_args(minor)))
         if turn := facts.sign(rest):
             return side * first * (turn * rest)
-    return sp.Abs(minor, evaluate=False)
+    return sp.Abs(minor, evaluate=not minor.is_Add)

@@ -1,42 +1,53 @@
-"""Puts a plainer term V in the place of a polynomial P that is raised to a fixed power.
+"""Puts a plainer term in the place of each polynomial P in several unknowns that is raised to a fixed power.
 
-If e V <= P <= V / e for some 0 < e < 1, both are at least 0 and the two kernels are within constant factors.
+Let V be the sum of those monomials of P that are never negative. If e V <= P <= V / e for some 0 < e < 1, the two
+kernels are within constant factors.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import sympy as sp
 
-from ...maths.encoding import decode
 from ...maths.terms import powers
 from ...model.facts import Facts
 from ...model.model import Model
-from ...proof.inference import Inference, Witness, equivalent, require
-from ..bounds.witness import factors_at
+from ...proof.inference import Declined, Inference, Witness, equivalent, require
 from ..exact.quotients import Quotients
 
+RATIO = sp.Rational(1, 10**6)
+MOST_TERMS = 12
 
-@dataclass(frozen=True)
-class Comparison:
+
+class Comparison(NamedTuple):
     polynomial: sp.Expr
     plainer: sp.Expr
-    ratio: sp.Rational
 
 
 def check(goal: Model, witness: Witness) -> Inference:
-    (factor,), quotients, facts = factors_at(goal, [witness["factor"]]), Quotients(goal), Facts.of(goal)
-    pieces = list(powers(factor.kernel))
-    base, exponent = pieces.pop(witness["piece"])
-    require(not factor.plate and goal.is_constant(exponent), "the power is not fixed")
-    plainer, ratio = decode(witness["by"], {x.name: x for x in quotients.symbols}), decode(witness["ratio"], {})
-    require(ratio.is_Rational and 0 < ratio < 1, "the ratio is not between 0 and 1")
-    p, v = polynomial_of(quotients, base), quotients.polynomial(plainer)
-    require(v != 0 and facts.is_nonnegative(p - ratio * v) and facts.is_nonnegative(v - ratio * p), "the orders differ")
-    kernel = sp.Mul(v**exponent, *(other**power for other, power in pieces))
-    after = goal.changed(dropping=[factor], factors=[factor.with_kernel(kernel)])
-    return equivalent(after, findings=Comparison(p, v, ratio))
+    found: dict[sp.Expr, Comparison] = {}
+    for factor in [factor for factor in goal.factors if not factor.plate]:
+        pieces = list(powers(factor.kernel))
+        compared = {piece: both for piece in pieces if (both := _comparison(goal, *piece))}
+        if compared:
+            plain = ((compared[piece].plainer if piece in compared else piece[0]) ** piece[1] for piece in pieces)
+            goal = goal.changed(dropping=[factor], factors=[factor.with_kernel(sp.Mul(*plain))])
+            found |= {both.polynomial: both for both in compared.values()}
+    require(found, "no polynomial has the order of a plainer one")
+    return equivalent(goal, findings=tuple(found.values()))
 
 
-def polynomial_of(quotients: Quotients, base: sp.Expr) -> sp.Expr:
-    """Bars may go, as the polynomial is then proved to be at least 0."""
-    return quotients.polynomial(base.args[0] if isinstance(base, sp.Abs) else base)
+def _comparison(goal: Model, base: sp.Expr, exponent: sp.Expr) -> Comparison | None:
+    """Bars round the polynomial may go, as it is then proved to be at least 0."""
+    if len(goal.unknowns_in(base)) < 2 or not goal.is_constant(exponent):
+        return None
+    try:
+        polynomial = Quotients(goal).polynomial(base.args[0] if isinstance(base, sp.Abs) else base)
+    except Declined:
+        return None
+    facts, terms = Facts.of(goal), sp.Add.make_args(polynomial)
+    kept = list(filter(facts.is_nonnegative, terms))
+    if not 0 < len(kept) < len(terms) <= MOST_TERMS:
+        return None
+    plainer = sp.Add(*kept)
+    is_close = facts.is_nonnegative(polynomial - RATIO * plainer) and facts.is_nonnegative(plainer - RATIO * polynomial)
+    return Comparison(polynomial, plainer) if is_close else None

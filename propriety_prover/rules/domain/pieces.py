@@ -21,7 +21,7 @@ from ...model.substitution import with_domain, with_values
 from ...proof.inference import Inference, Witness, equivalent, require
 from ..boundary.mass import require_fixed_plates
 
-MOST_PIECES = 60
+MOST_PIECES = 150
 
 
 @dataclass(frozen=True)

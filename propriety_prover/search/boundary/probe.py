@@ -90,7 +90,7 @@ class Probe:
         lower, upper = self._number(quantity.domain.lower), self._number(quantity.domain.upper)
         start = lower if lower > -np.inf else min(upper - 3, 0)
         values = start + min(upper - start, 3) * self._noise.uniform(0.2, 0.8, shape)
-        return np.ceil(values) if quantity.domain.integer else values
+        return np.round(values) if quantity.domain.integer else values
 
     def has_centre(self, variable: Variable) -> bool:
         return variable.name in self._centres

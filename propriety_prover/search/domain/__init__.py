@@ -1,13 +1,14 @@
-"""Finders for the rules on domains. They come late, and prepare a goal for rules that have declined it."""
+"""Finders for the rules on domains. Each prepares a goal for rules that have declined it."""
 
 from ..tactic import Aim, Tactic
 
 TACTICS = (
-    Tactic("domain.amplitudes", 57, Aim.FINITE, cost=0, finder="domain.curves"),
+    Tactic("domain.decay", 59, Aim.FINITE, cost=0),
+    Tactic("domain.amplitudes", 59, Aim.FINITE, cost=0, finder="domain.curves"),
     Tactic("domain.pieces", 59, cost=2),
     Tactic("domain.substitute", 59, Aim.FINITE, cost=1, finder="domain.logarithm"),
     Tactic("domain.substitute", 78, final=True),
-    Tactic("domain.comparable", 83, final=True, cost=0),
+    Tactic("domain.comparable", 83, final=True, cost=0, finder="exact.plain"),
     Tactic("domain.split", 84, final=True),
     Tactic("domain.shift", 85, final=True),
     Tactic("domain.summand", 87, Aim.FINITE, cost=2),

@@ -22,7 +22,7 @@ def witnesses(goal: Model) -> Iterator[Witness]:
     """The amplitudes that lack a proper prior."""
     for position, factor in enumerate(goal.factors):
         shape, rows = shape_of(factor), goal.rows(factor.plate)
-        if shape is None or rows is None or not _is_curve(goal, shape.residual):
+        if shape is None or rows is None or not is_curve(goal, shape.residual):
             continue
         proper = laws_of(goal, goal.variables)
         names = amplitudes_in(goal, shape.residual, sorted(goal.unknowns_in(shape.residual) - proper.keys()))
@@ -32,7 +32,7 @@ def witnesses(goal: Model) -> Iterator[Witness]:
 
 
 def misfits(goal: Model, rows: Rows, residual: sp.Expr) -> Iterator[Witness]:
-    if not _is_curve(goal, residual):
+    if not is_curve(goal, residual):
         return
     names, unknowns = amplitudes_in(goal, residual), goal.unknowns_in(residual)
     curve = Curve.of(goal, rows, residual, names)
@@ -42,7 +42,7 @@ def misfits(goal: Model, rows: Rows, residual: sp.Expr) -> Iterator[Witness]:
             yield {"curve": chosen, "amplitudes": names}
 
 
-def _is_curve(goal: Model, residual: sp.Expr) -> bool:
+def is_curve(goal: Model, residual: sp.Expr) -> bool:
     names = goal.unknowns_in(residual)
     return len(names) > 1 and not any(goal.unknowns[name].shape for name in names) and is_short(residual)
 

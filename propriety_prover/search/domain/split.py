@@ -32,7 +32,8 @@ def _points(goal: Model, variable: Variable) -> Iterator[sp.Expr]:
     forms = (form for term in switches if (form := affine_in(term, x)) and form[0] != 0)
     zeros = dict.fromkeys(-intercept / slope for slope, intercept in forms)
     yield from (zero for zero in zeros if zero.is_Rational and zero not in (lower, upper))
-    if lower == -upper and kernels.xreplace({x: -x}) == kernels:
+    whole = sp.Tuple(kernels, *(claim for factor in goal.factors_on(variable.name) for claim in factor.support))
+    if lower == -upper and whole.xreplace({x: -x}) == whole:
         yield sp.S.Zero
     ends = [end for end in (lower, upper) if not end.is_infinite]
     if len(ends) == 1 and lower != 0 and any(_is_sum_with(goal, x, total) for total in kernels.atoms(sp.Add)):

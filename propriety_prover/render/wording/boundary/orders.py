@@ -54,7 +54,7 @@ def factor_orders(goal: Model, mass: Mass, names: Sequence[str], written: Callab
 
 
 def _subject(goal: Model, factor: Factor, term: sp.Expr) -> Value:
-    if factor.law is None or not factor.law.distribution.is_normalised:
+    if factor.law is None or not factor.law.distribution.is_normalised or factor.law.outcome.is_number:
         if term.count_ops() <= MOST_INLINE:
             return term
         return Text("the factor in @names", names=Series([v for v in goal.variables if v.name in factor.names]))

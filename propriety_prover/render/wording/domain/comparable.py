@@ -1,23 +1,14 @@
-"""A polynomial of the same order."""
+"""Plainer terms of the same order."""
 
 from ....proof.tree import Step
-from ....rules.domain.comparable import Comparison
-from ...document import Aligned, Blocks, Equation, Math, ShowKernel, Text, Title
+from ....rules.domain.comparable import RATIO, Comparison
+from ...document import Aligned, Blocks, Equation, ShowKernel, Text, Title
 
 
 def explain(step: Step) -> Blocks:
-    found: Comparison = step.inference.findings
-    yield Title(Text("A plainer polynomial"))
-    yield Text("With the data written in, the kernel holds a fixed power of the first of the polynomials")
-    yield Aligned(
-        [
-            Equation(Math(r"\mathsf{P}"), "=", found.polynomial, end=","),
-            Equation(Math(r"\mathsf{V}"), "=", found.plainer, end="."),
-        ]
-    )
-    yield Text(
-        r"With $\varepsilon = @ratio$, neither $\mathsf{P} - \varepsilon \mathsf{V}$ nor "
-        r"$\mathsf{V} - \varepsilon \mathsf{P}$ is ever negative. So the kernel is within constant factors of",
-        ratio=found.ratio,
-    )
+    found: tuple[Comparison, ...] = step.inference.findings
+    yield Title(Text("Terms of the same order"))
+    yield Text("The ratio of the two sides lies between $@low$ and $@high$ in", low=RATIO, high=1 / RATIO)
+    yield Aligned([Equation(polynomial, r"\asymp", plainer, end=",") for polynomial, plainer in found])
+    yield Text("as exact algebra shows. The powers are fixed, so the kernel is within constant factors of")
     yield ShowKernel(step.inference.subgoals[0])
