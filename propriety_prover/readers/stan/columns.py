@@ -109,6 +109,8 @@ class Columns:
         if np.prod(shape, dtype=float) > MOST_POINTS:
             raise Unmodelled(f"a table of more than {MOST_POINTS:,} values")
         filled = np.full(shape, values[0], dtype=values.dtype)  # the places that are never read keep the sign
+        if len(shape) == 2 and shape[0] == shape[1] and len(values) == shape[0] * (shape[0] - 1):
+            np.fill_diagonal(filled, 0)  # as in a table of distances
         filled[places] = values
         if values.dtype == object and max(map(abs, values)) > 10**300:
             raise Unmodelled("a number too large for Stan")

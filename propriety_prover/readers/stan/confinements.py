@@ -98,7 +98,9 @@ class Confinements:
         return None if holds is None else bool(holds.all())
 
     def check_data(self, condition: sp.Basic, plate: Plate) -> None:
-        if self._is_on_data(condition, plate) and self._on_each_row(condition, _entered(plate, condition)) is False:
+        if not self._is_on_data(condition, plate) or (condition.has(sp.Sum) and self.is_proved(condition, plate)):
+            return
+        if self._on_each_row(condition, _entered(plate, condition)) is False:
             broken = "a check" if condition is sp.false else f"the check {condition}"
             raise Rejected(
                 f"Stan stops or rejects here whatever the parameters: the data fail {broken}.",

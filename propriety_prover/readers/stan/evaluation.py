@@ -10,6 +10,7 @@ import numpy as np
 import sympy as sp
 
 from ...maths.arrays import Rationals
+from ...maths.balls import UNKNOWN, Balls
 from ...maths.rows import Rows
 from ...model.quantities import Quantity
 from ...model.source import InputError
@@ -17,11 +18,13 @@ from . import scalars as s
 from .containers import Container, positions_in
 from .failures import Unmodelled
 from .scalars import Scalar, Term
-from .writer import Writer
+from .writer import TRIGONOMETRIC, Writer
 
 MOST_POINTS = 20_000_000
+MOST_WORK = 1_000_000  # operations to work out an array of reals entry by entry
 SHORT_SUM = 32  # adding so few terms one by one is quicker than setting up arrays
 
+_IRRATIONAL = ("exp", "log", "inv_logit", "Phi", "lgamma", "pi", *TRIGONOMETRIC)
 _ON_INTEGERS: dict[str, Callable[..., Any]] = {
     "add": np.add,
     "sub": np.subtract,
@@ -150,14 +153,23 @@ class Block:
         rows, term = self._as_rows(value)
         if term in (sp.oo, -sp.oo):
             return np.full(self.count, 1 if term == sp.oo else -1)
-        exact = rows.rationals(term)
-        return rows.signs(term) if exact is None else np.sign(exact.numerators)
+        if (exact := rows.rationals(term)) is not None:
+            return np.sign(exact.numerators)
+        signs = Balls(rows).signs(term)
+        return rows.signs(term) if UNKNOWN in signs else signs
 
     def rationals(self, value: Scalar) -> Rationals | None:
         if not _is_formula(value):
             return None
         rows, term = self._as_rows(value)
         return rows.rationals(term)
+
+
+def may_be_rational(term: Term) -> bool:
+    """Whether it is worth while to work out its values."""
+    return term.is_integer or not any(
+        part.op in _IRRATIONAL or (part.op == "pow" and part.args[1] == Fraction(1, 2)) for part in s.parts_of(term)
+    )
 
 
 def sizes_of(quantity: Quantity) -> list[float]:
@@ -167,6 +179,9 @@ def sizes_of(quantity: Quantity) -> list[float]:
 def numbers_of(whole: Container) -> np.ndarray | None:
     """The entries in C order, if there are some and all are rational."""
     if whole.names or whole.formula.free or whole.pins or Term in map(type, whole.shape) or 0 in whole.shape:
+        return None
+    work = math.prod(whole.shape) * whole.formula.size  # type: ignore[arg-type]
+    if not (whole.journal or whole.is_integer or (work <= MOST_WORK and may_be_rational(whole.formula))):
         return None
     if whole.journal or not whole.is_integer:
         values = np.array([known(whole.at(*positions)) for positions in positions_in(whole.shape)], dtype=object)

@@ -64,7 +64,8 @@ class LawWriter(StateWriter):
 
     def _symmetrised(self, matrix: sp.Basic) -> sp.Basic:
         """Likewise for data that are symmetric within its tolerance."""
-        if not (isinstance(matrix, Grid) and len(matrix.limits) == 2) or self.model.unknowns_in(matrix):
+        is_entry = isinstance(matrix, Grid) and len(matrix.limits) == 2 and isinstance(matrix.args[0], sp.Indexed)
+        if not is_entry or mentions(matrix, [*self.model.unknowns, *self.model.symbolic]):
             return matrix
         entry, mirrored = matrix.args[0], matrix.at(*(limit[0] for limit in reversed(matrix.limits)))
         outer, self.inside = self.inside, self.inside + plate_of(matrix)

@@ -4,6 +4,7 @@ Sums become plates. A branch on data splits a plate in two, a table becomes a fo
 short sum whose terms differ in form is written out.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
@@ -18,6 +19,7 @@ from .resolver import Resolver, Uneven, within_bounds
 from .scalars import Scalar, Term
 
 LOOP = "loop"  # the label of a sum over the iterations of a loop
+MOST_ROWS = 20_000  # of a plate that a further sum of plain terms may extend
 FEW_PLATES = 4
 MOST_SPLIT_SIZE = 600  # of all the plates that one term is split into
 _ALONE = ("law", "require", "computed", "dropped")
@@ -118,7 +120,11 @@ def _is_plate(total: Term, points: Points) -> bool:
     """Within a plate, a sum of plain products is a linear predictor, and rules want it whole."""
     body = total.args[2]
     is_outermost = not points.ranges and all(block.count == 1 for block in points.blocks)
-    return is_outermost or total.label == LOOP or _holds_plates(body) or s.op_of(body) in ("pow", "log")
+    if is_outermost or total.label == LOOP:
+        return True
+    if math.prod(block.count for block in points.blocks) > MOST_ROWS:
+        return any(part.op in _ALONE for part in s.parts_of(body))
+    return _holds_plates(body) or s.op_of(body) in ("pow", "log")
 
 
 def _unravelled(total: Term, points: Points) -> tuple[Scalar, Points]:

@@ -101,7 +101,7 @@ class Quantities:
         if manifold == "simplex" and shape[-1] == 1:
             return built(stated.shape, stated.kind, lambda *_: 1)
         variable = Variable(name, self._shape(shape), domain, place, manifold)
-        if 0 not in shape:
+        if 0 not in variable.shape:
             self.variables[name] = variable
         elif not stated.is_complex:
             return named(built(stated.shape, stated.kind, lambda *_: s.real(0)), name)

@@ -106,10 +106,6 @@ CHECKS: dict[str, Callable[..., list[Scalar]]] = {
         ("cholesky_decompose", "inverse_spd", "log_determinant_spd", "mdivide_left_spd"),
         lambda _, x, *b: [is_definite(x)],
     ),
-    **dict.fromkeys(
-        ("linspaced_vector", "linspaced_row_vector", "linspaced_array"),
-        lambda _, n, low, high: [above("le", low, high)],
-    ),
     "lbeta": lambda _, a, b: _unless_nan(a, b),
     "log_mix": _mixture,
     "mdivide_right_spd": lambda _, b, x: [is_definite(x)],

@@ -11,7 +11,7 @@ from . import scalars as s
 from .algebra import FEW_COMPONENTS
 from .columns import Columns
 from .containers import positions_in
-from .evaluation import known, sizes_of
+from .evaluation import known, may_be_rational, sizes_of
 from .points import Points
 from .scalars import Scalar, Term
 
@@ -94,7 +94,7 @@ class Resolver:
 
     def _tabulated(self, term: Term) -> "Scalar | None":
         """A term in data as a column, if its values are rational."""
-        if not (term.free and self.points.knows(term)):
+        if not (term.free and self.points.knows(term) and may_be_rational(term)):
             return None
         block = self.points.block(term)
         if term.bound and not term.is_integer and block.count > MOST_TABULATED_SUMS:

@@ -120,7 +120,6 @@ FALLING = "functions { real first(real a, real b) { return a; } } " + HEAD + " m
         "real x = gamma_p(m, 1); if (m > 0) target += x - x;",
         "target += cholesky_decompose([[1, 0], [0, m]])[1, 1];",
         "real x = Phi(sqrt(m)); x = 0; target += x;",
-        "target += linspaced_vector(2, 0, m)[1];",
         "int k = 1 %/% (m > 0);",
         "target += 0 * log_mix([inv_logit(m), exp(-m)]', [0, 0]');",
     ],
