@@ -126,6 +126,12 @@ def written(terms: Terms) -> sp.Expr:
     return sp.Add(*summands)
 
 
+def moving_part(term: sp.Expr, names: Iterable[str]) -> sp.Expr:
+    """Of a term that is affine in the named variables, what is left without its constant."""
+    terms = affine_terms(term, names) or {}
+    return written({key: coefficient for key, coefficient in terms.items() if key != CONSTANT})
+
+
 def _summed_terms(term: sp.Sum, names: list[str]) -> Terms | None:
     if any(mentions(limit, names) for limit in term.limits) or (terms := affine_terms(term.function, names)) is None:
         return None

@@ -242,7 +242,7 @@ def test_a_coefficient_may_be_written_as_an_exponential(decide):
 def test_a_bounded_variable_has_no_logarithm(decide):
     goal = decide("y ~ Normal(a, sd = 1); a ~ Uniform(-1, 1); param a in (-1, 1)", DATA).model
     with pytest.raises(Declined):
-        checker("ray.logarithm")(goal, {"priors": {"a": 1}})
+        checker("ray.logarithm")(goal, {"variables": ["a"]})
 
 
 TWENTY = {"g": [k % 20 for k in range(60)], "y": [k * k % 61 for k in range(60)], "x": list(range(60))}
@@ -290,3 +290,9 @@ def test_a_symbolic_tail_is_split_where_it_becomes_integrable(decide):
 
 def test_many_positive_powers_are_bounded_together(decide):
     assert decide("y ~ Gamma(2, rate = a + b*x); a, b ~ Flat(0, inf)", TWENTY | {"y": range(1, 61)}).verdict == "proper"
+
+
+@pytest.mark.parametrize(("y", "verdict"), [([1, 2, 5], "proper"), ([3, 6, 12], "improper")])
+def test_the_logarithm_of_a_power_law_is_a_line(decide, y, verdict):
+    text = "y ~ LogNormal(log(a*x^b), sd = s); a, s ~ LogFlat; b ~ Flat"
+    assert decide(text, {"x": [1, 2, 4], "y": y}).verdict == verdict

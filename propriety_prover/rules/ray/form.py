@@ -153,7 +153,7 @@ class Form:
         return [(rows, term, 1 / multiplier, size * -1) for rows, size in self.scales.sizes(facts, multiplier)]
 
     def _add_profile(self, facts: Facts, profile: Profile, factor: Factor) -> None:
-        for alike, (left, right) in by_sign(in_one_variable(facts, Z), partial(_costs, profile.function)):
+        for alike, (left, right) in by_sign(in_one_variable(facts, Z), partial(tail_costs, profile.function)):
             sides = [(1, left)] if left == right else [(1, left), (-1, right)]
             chosen = Facts(self.goal, facts.plate, alike.rows)
             for rows, term, scale, level in self._rows(chosen, profile.argument, may_shift=True):
@@ -206,7 +206,7 @@ def _form_of(goal: Model, locations: tuple[str, ...], scale_names: tuple[str, ..
     return form
 
 
-def _costs(function: sp.Expr, facts: Facts, oracle: Oracle) -> list[sp.Expr]:
+def tail_costs(function: sp.Expr, facts: Facts, oracle: Oracle) -> list[sp.Expr]:
     """Of the left tail and the right."""
     costs = []
     for side in SIDES:

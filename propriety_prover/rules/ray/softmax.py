@@ -97,12 +97,15 @@ def _summed_rivals(facts: Facts, total: sp.Expr, own: sp.Expr, locations: Collec
 
 def _positions(own: sp.Expr, total: sp.Sum) -> Iterator[sp.Expr]:
     """Where in the sum the chosen score may stand: at a position that it names, or at an end."""
-    yield from (node for node in sp.preorder_traversal(own) if isinstance(node, sp.Indexed) or _is_index(node))
-    yield from total.limits[0][1:]
-
-
-def _is_index(node: sp.Basic) -> bool:
-    return bool(node.is_Atom and getattr(node, "is_integer", False))
+    index, first, last = total.limits[0]
+    places = (place for node in sp.preorder_traversal(total.function) for place in getattr(node, "indices", ()))
+    starts = dict.fromkeys(place - index for place in places if place.has(index))
+    for node in sp.preorder_traversal(own):
+        if isinstance(node, sp.Indexed):
+            yield from (place - start for place in node.indices for start in starts)
+        elif node.is_Relational:  # which picks the case of a score
+            yield from (node.lhs, node.rhs)
+    yield from (first, last)
 
 
 def _is_between(facts: Facts, first: sp.Expr, position: sp.Expr, last: sp.Expr) -> bool:

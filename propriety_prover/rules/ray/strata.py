@@ -12,7 +12,7 @@ from ...maths.orders import NoExpansion, Oracle, UnknownSign
 from ...maths.polynomials import total
 from ...maths.rows import written_out, written_size
 from ...maths.terms import name_of, plate_size, subterms
-from ...model.affine import CONSTANT, Terms, affine_terms, written
+from ...model.affine import CONSTANT, Terms, affine_terms, moving_part, written
 from ...model.domains import truth
 from ...model.facts import Facts
 from ...model.quantities import REAL, Variable
@@ -95,9 +95,7 @@ def _without(term: sp.Expr, names: Collection[str]) -> sp.Expr:
 
 def slopes_in(term: sp.Expr, names: Collection[str]) -> Terms:
     """The coefficients of the named variables in an affine term, with its short sums written out."""
-    terms = affine_terms(term, names) or {}
-    moving = written({key: slope for key, slope in terms.items() if key[0] is not None})
-    return affine_terms(in_full(moving), names) or {}
+    return affine_terms(in_full(moving_part(term, names)), names) or {}
 
 
 def in_full(term: sp.Expr) -> sp.Expr:

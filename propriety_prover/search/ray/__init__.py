@@ -1,8 +1,10 @@
 """Finders for the ray test."""
 
-from ..tactic import Tactic
+from ..tactic import Aim, Tactic
 
 TACTICS = (
+    Tactic("ray.logarithm", rank=48, proves=Aim.FINITE, finder="ray.log_intercept"),
+    Tactic("ray.dispersion", rank=49, proves=Aim.FINITE, cost=0),
     Tactic("ray.criterion", rank=50, cost=0),
     Tactic("ray.centre", rank=52, cost=0),
     Tactic("ray.logarithm", rank=54),

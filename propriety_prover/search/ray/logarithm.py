@@ -9,16 +9,15 @@ from ...maths.terms import names_in, powers
 from ...model.model import Model
 from ...model.quantities import POSITIVE, REAL
 from ...proof.inference import Declined, Witness
-from ...rules.ray.logarithm import check, runs_over
+from ...rules.ray.logarithm import check
 from .roles import scales_that_read
 
 
 def witnesses(goal: Model) -> Iterator[Witness]:
     """Only if the ray test can read the result."""
     for choose in (_logged, _exponentiated) if len(goal.variables) > 1 else ():
-        found = {name: _prior_of(goal, name) for name in sorted(choose(goal))}
-        witness = {"priors": {name: position for name, position in found.items() if position is not None}}
-        if witness["priors"] and _reads(*check(goal, witness).subgoals):
+        witness = {"variables": sorted(choose(goal))}
+        if witness["variables"] and _reads(*check(goal, witness).subgoals):
             yield witness
 
 
@@ -50,11 +49,6 @@ def _logged(goal: Model) -> set[str]:
             if names_in(exponent) - goal.symbolic.keys() and not base.is_Add:
                 found |= goal.unknowns_in(base)
             if len(goal.unknowns_in(piece := sp.Tuple(base, exponent))) > 1:
-                found.update(*map(goal.unknowns_in, piece.atoms(sp.log)))
+                inside = (part for term in piece.atoms(sp.log) for part, _ in powers(term.args[0]))
+                found.update(*map(goal.unknowns_in, inside))
     return {name for name in found if goal.unknowns[name].is_plain and goal.unknowns[name].domain == POSITIVE}
-
-
-def _prior_of(goal: Model, name: str) -> int | None:
-    variable = goal.unknowns[name]
-    fitting = [k for k, factor in enumerate(goal.factors) if name in factor.names and runs_over(goal, k, variable)]
-    return min(fitting, key=lambda k: goal.factors[k].role != "prior", default=None)
