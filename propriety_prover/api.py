@@ -37,6 +37,8 @@ def prove(model: Any, data: Any = None, constants: Mapping[str, Any] | None = No
         decision = _out_of_time(read, timeout)
     except InputError:
         raise
+    except MemoryError:
+        decision = Decision.undecided(read, "The memory ran out.")
     except Exception as fault:
         decision = replace(Decision.undecided(read, "The prover failed on this model."), faults=(described(fault),))
     return Result(decision, inputs, timeout)

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from .numerics.findings import CrossCheck, Hint
 
 # For the moments in a written proof: the number asked for, times that of the parameters or of the data values.
-MOMENTS_BY_PARAMETERS, MOMENTS_BY_VALUES = 64, 300_000
+MOMENTS_BY_PARAMETERS, MOMENTS_BY_VALUES = 64, 100_000
 
 
 class Result:

@@ -73,6 +73,7 @@ class Precise:
             "arctan": mp.atan,
             "arcsin": mp.asin,
             "arccos": mp.acos,
+            "arcsinh": mp.asinh,
             "gammaln": self._log_gamma,
             "gammasgn": lambda x: 1 if x > 0 else (-1) ** int(mp.ceil(-x)),
             "log_ndtr": self._log_normal_cdf,

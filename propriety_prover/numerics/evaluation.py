@@ -32,6 +32,7 @@ _OPERATIONS = {
     sp.atan: "arctan",
     sp.asin: "arcsin",
     sp.acos: "arccos",
+    sp.asinh: "arcsinh",
     fn.StudentCdf: "stdtr",
     fn.GammaCdf: "gammainc",
     fn.GammaTail: "gammaincc",

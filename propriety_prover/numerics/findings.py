@@ -18,11 +18,10 @@ Kind = Literal["slope", "mass", "slices", "marginal", "peak", "tails"]
 class Curve:
     """Points for a picture. Both coordinates are logarithms to base 10, since the values may overflow.
 
-    A `kernel` is the kernel against |variable|, a `window` is the mass within a factor W of the centre against W, and
-    a `path` is the mass along a path against L.
+    A `kernel` is the kernel against |variable|, and a `window` is the mass within a factor W of the centre against W.
     """
 
-    kind: Literal["kernel", "window", "path"]
+    kind: Literal["kernel", "window"]
     variables: tuple[str, ...]
     x: tuple[float, ...]
     y: tuple[float, ...]

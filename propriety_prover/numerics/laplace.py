@@ -112,7 +112,7 @@ def _peak(kernel: Kernel, groups: Sequence[_Rows], size: int) -> tuple[np.ndarra
         gradient = sum(gradient for gradient, _ in derivatives)
         weighted = np.vstack([np.zeros((size, size)), *(design for _, design in derivatives)])
         kernel.budget.spend(weighted.size * (1 + size / MATRIX_SPEEDUP))
-        triangle = np.linalg.qr(weighted, mode="r")
+        triangle = np.asarray(np.linalg.qr(weighted, mode="r"))
         pivots = np.abs(triangle.diagonal())
         if not np.all(pivots > LEAST_PIVOT * np.linalg.norm(weighted, axis=0)):
             raise NoPeak("the kernel is flat in some direction of the other unknowns")

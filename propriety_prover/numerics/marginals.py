@@ -50,12 +50,16 @@ def typical_points(kernel: Kernel, count: int) -> Points:
 
 
 def _on_manifold(variable: Variable, z: np.ndarray) -> np.ndarray:
-    """The last axis runs over the points. Every kind of matrix may be the identity."""
+    """The last axis runs over the points. None is special, as the identity is: a slice through that may diverge."""
     if variable.manifold == "simplex":
         return np.exp(z) / np.exp(z).sum(axis=-2, keepdims=True)
     if variable.manifold == "unit_vector":
         return z / np.linalg.norm(z, axis=-2, keepdims=True)
-    return np.broadcast_to(np.eye(*z.shape[-3:-1])[..., None], z.shape)
+    factor = np.tri(*z.shape[-3:-1])[..., None] * z / 2 + np.eye(*z.shape[-3:-1])[..., None]
+    if variable.manifold in ("correlation", "correlation_factor"):
+        factor /= np.linalg.norm(factor, axis=-2, keepdims=True)
+    is_square = variable.manifold in ("correlation", "covariance")
+    return np.einsum("...ikb,...jkb->...ijb", factor, factor) if is_square else factor
 
 
 def check_marginal(before: Kernel, after: Kernel) -> tuple[Check, Constant | None]:

@@ -61,7 +61,7 @@ def _parts(report: Report, style: Style) -> Iterator[Part]:
         yield Passage("proof", "Proof.", _proof(decision, narrator))
     yield from map(Remark, claims.caveats(decision))
     if report.moments:
-        yield Passage("topic", "Moments.", list(moments(decision.model, report.moments)))
+        yield Passage("topic", "Moments.", list(moments(decision, report.moments)))
     yield from map(Remark, () if style.short else bayes_factors(decision))
     if report.checks is not None and decision.verdict != "undecided":
         yield Passage("topic", "Numerical cross-check.", list(cross_check(decision.model, report.checks, style.short)))

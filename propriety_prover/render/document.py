@@ -4,8 +4,9 @@ Prose is a template that we write, with values that may come from the user:
 
     Text(r"By @lemma, the integral over @x is finite, as $@rate > 0$.", lemma=GAMMA, x=variable, rate=b)
 
-In a template, `$...$` holds TeX (amsmath and amssymb), `@name` or `@{name}` stands for a value, and the rest is
-plain text. A value is never read as a template or as TeX, so never paste a user's name into the template itself.
+In a template, `$...$` holds TeX, with the commands that formulas/signs.py lists. `@name` or `@{name}` stands for a
+value, and the rest is plain text. A value is never read as a template or as TeX, so never paste a user's name into the
+template itself.
 """
 
 from collections.abc import Hashable, Iterable, Sequence

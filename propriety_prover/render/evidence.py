@@ -103,14 +103,16 @@ def _row(model: Model, check: Check) -> list[Value]:
     return [_subject(model, check), proved, verdict]
 
 
-def moments(model: Model, found: "Sequence[Moments]") -> Iterator[Block]:
+def moments(decision: Decision, found: "Sequence[Moments]") -> Iterator[Block]:
     """Parameters with the same answer share a row."""
+    model = decision.model
     alike: dict[Hashable, list[Moments]] = {}
     for one in found:
         alike.setdefault((one.at_least, one.at_most, one.finite_at_bound), []).append(one)
     yield Text(
-        "The table gives the orders $k > 0$ for which a parameter's absolute posterior moment is finite@scope. They "
-        "are proved by the same rules, applied to the kernel times that power.",
+        "@opening parameter's absolute posterior moment is finite for these orders "
+        "$k > 0$@scope. They are proved by the same rules, applied to the kernel times that power.",
+        opening="Under the theorem's condition, a" if decision.verdict == "conditional" else "A",
         scope=", for almost all data" * any(one.is_generic for one in found),
     )
     rows = [

@@ -118,7 +118,8 @@ def _alike(factors: list[Factor]) -> Iterable[list[Factor]]:
     runs: dict[Hashable, list[Factor]] = {}
     for at, factor in enumerate(factors):
         law = factor.stated or factor.law
-        is_plain = law is not None and law.outcome.is_Symbol and law.family not in ("Flat", "LogFlat")
+        is_scalar = law is not None and isinstance(law.outcome, sp.Symbol) and not factor.plate
+        is_plain = law and is_scalar and law.family not in ("Flat", "LogFlat")
         runs.setdefault(replace(law, outcome=sp.S.Zero) if law and is_plain else at, []).append(factor)
     return runs.values()
 

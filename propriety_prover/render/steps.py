@@ -37,7 +37,8 @@ class Narrator:
 
     def __init__(self, model: Model, is_short: bool) -> None:
         self.is_short, self.count = is_short, 0
-        self.letter = r"\mathcal{K}" if "K" in model.names else "K"
+        names = model.names.union(name_of(definition.name) for definition in model.definitions)
+        self.letter = r"\mathcal{K}" if "K" in names else "K"
         self.numbers: dict[Hashable, int] = {_identity(model): 0}
         self.shown: set[int] = set()
         self.named: list[Model] = []  # goals that the current step has mentioned

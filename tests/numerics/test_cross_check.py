@@ -235,3 +235,9 @@ def test_a_simplex_is_held_while_the_rest_moves():
     model = model_of(program, {"z": [1, 2, 2]})
     with np.errstate(all="ignore"):
         assert check_finite_slices(Kernel(model, model.arrays)).variables == ("s",)
+
+
+def test_a_slice_avoids_the_identity_matrix():
+    """The integral over s is |r|^(-1/2), which is integrable, though infinite at r = 0."""
+    program = "parameters { corr_matrix[2] R; real<lower=0> s; } model { target += -s * sqrt(abs(R[1, 2])); }"
+    assert cross_check(claimed(program, True)).outcome == "agrees"

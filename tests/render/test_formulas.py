@@ -88,6 +88,8 @@ def test_a_chosen_symbol_only_draws(symbol):
         (sp.Rational(2, 3) ** x, "(2/3)^{x}"),
         (3 * 2**x, r"3 \cdot 2^{x}"),
         (x / (a * q), "x/(a q)"),
+        (sp.log(q) - a, r"\log q - a"),
+        (x * sp.sqrt(sp.Rational(1_400_003, 1_000_003)), r"\sqrt{1.399998\ldots} x"),
         (sp.log(q) ** 2, r"(\log q)^{2}"),
         (Phi(x) * InvLogit(a), r"\operatorname{logit}^{-1}(a) \Phi(x)"),
         (Rank(X, Z), r"\operatorname{rank}(X, Z)"),

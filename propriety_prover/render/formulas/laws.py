@@ -97,6 +97,8 @@ def product_of(factors: Iterable[Factor], unknowns: Collection[str] | None = Non
             if unknowns is not None and not mentions(base, unknowns) and not mentions(exponent, unknowns):
                 loose += [sp.S.NegativeOne] * bool((base**exponent).is_negative and not factor.plate)
                 continue
+            if base.is_Pow and base.exp == -1:
+                base, exponent = base.base, -exponent
             if base is sp.E:
                 summands.append(exponent)
             elif mentions(base, indices):
@@ -113,9 +115,10 @@ def _summed(term: sp.Expr, plate: Plate) -> sp.Expr:
     indices = [limit.symbol.name for limit in plate]
     if not mentions(term, indices):
         return term * plate_size(plate)
-    common = sp.Mul(*(piece for piece in sp.Mul.make_args(term) if not mentions(piece, indices)))
-    common = sp.S.One if common.is_number else common
-    return common * sp.Sum(term / common, *reversed(plate))
+    common = [piece for piece in sp.Mul.make_args(term) if not mentions(piece, indices)]
+    common = common if any(not piece.is_number for piece in common) else []
+    summand = sp.Mul(*(piece for piece in sp.Mul.make_args(term) if piece not in common))
+    return sp.Mul(*common, sp.Sum(summand, *reversed(plate)))
 
 
 def _merged(pieces: Iterable[sp.Expr]) -> Iterator[sp.Expr]:

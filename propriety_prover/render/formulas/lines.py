@@ -37,10 +37,8 @@ def _base_width(node: Node, is_script: bool) -> float:
         return 0.52 * len(node.words) + 0.1
     if head in signs.SIZES:
         return 0.2 + 0.22 * signs.SIZES[head]
-    if head.startswith(r"\begin"):
-        return 1 + max(_row_width(row) for row in split(node.parts, r"\\"))
     if node.parts or head == "{":
-        return _row_width(node.parts, is_script) + {r"\sqrt": 0.9, r"\left": 0.9}.get(head, 0)
+        return _row_width(node.parts, is_script) + 0.9 * (head == r"\sqrt")
     if head in signs.BINARY or head in signs.RELATIONS:
         return 0.78 if is_script else 1.22 if head in signs.BINARY else 1.34
     if head in signs.OPERATORS:
@@ -52,17 +50,6 @@ def _base_width(node: Node, is_script: bool) -> float:
     if head.endswith("dots"):
         return 1.35
     return signs.SPACES.get(head, 0.8 if head.lstrip("\\")[:1].isupper() or head in ("m", "w", r"\infty") else 0.56)
-
-
-def split(nodes: Sequence[Node], mark: str) -> list[list[Node]]:
-    """The rows or the cells of an environment."""
-    pieces: list[list[Node]] = [[]]
-    for node in nodes:
-        if node.head == mark:
-            pieces.append([])
-        else:
-            pieces[-1].append(node)
-    return pieces
 
 
 def broken(tex: str, room: float) -> list[str]:

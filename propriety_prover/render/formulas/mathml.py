@@ -5,11 +5,9 @@ from html import escape
 from itertools import groupby
 
 from . import signs
-from .lines import split
 from .syntax import Node, parse
 
 UNDRAWN = {r"\*", r"\!", r"\displaystyle", r"\textstyle", r"\allowbreak"}
-FENCES = {r"\begin{cases}": ("{", ""), r"\begin{pmatrix}": ("(", ")"), r"\begin{bmatrix}": ("[", "]")}
 
 
 def mathml(tex: str, is_display: bool = False) -> str:
@@ -66,9 +64,8 @@ def _base(node: Node) -> str:
         words = escape(node.words).replace(" ", "\u00a0")
         return f"<mtext>{words}</mtext>" if head.startswith(r"\text") else f'<mi mathvariant="normal">{words}</mi>'
     if head in signs.FRACTIONS:
-        style = {r"\tfrac": ' displaystyle="false"', r"\binom": ' linethickness="0"'}.get(head, "")
-        fraction = f"<mfrac{style}>{_scripted(parts[0])}{_scripted(parts[1])}</mfrac>"
-        return _fenced("(", fraction, ")") if head == r"\binom" else fraction
+        style = ' displaystyle="false"' * (head == r"\tfrac")
+        return f"<mfrac{style}>{_scripted(parts[0])}{_scripted(parts[1])}</mfrac>"
     if head == r"\sqrt":
         return f"<msqrt>{_row(parts)}</msqrt>"
     if head in signs.ACCENTS:
@@ -77,12 +74,7 @@ def _base(node: Node) -> str:
         return _lettered(parts[0], signs.ALPHABETS[head])
     if head in signs.SIZES:
         size = f'minsize="{signs.SIZES[head]}em" maxsize="{signs.SIZES[head]}em" lspace="0" rspace="0"'
-        return f'<mrow><mo stretchy="true" symmetric="true" {size}>{_bracket(parts[0])}</mo></mrow>'
-    if head == r"\left":
-        return _fenced(_bracket(parts[0]), _row(parts[1:-1]), _bracket(parts[-1]))
-    if head.startswith(r"\begin") or head == r"\substack":
-        opening, closing = FENCES.get(head, ("", ""))
-        return _fenced(opening, _table(parts[0].parts if head == r"\substack" else parts), closing)
+        return f'<mrow><mo stretchy="true" symmetric="true" {size}>{escape(signs.BRACKETS[parts[0].head])}</mo></mrow>'
     return _sign(head)
 
 
@@ -111,16 +103,3 @@ def _lettered(node: Node, alphabet: str) -> str:
     if not all(head.isalnum() or head in signs.GREEK for head in heads):
         return _scripted(node)
     return f"<mi>{''.join(signs.in_alphabet(signs.GREEK.get(head, head), alphabet) for head in heads)}</mi>"
-
-
-def _bracket(node: Node) -> str:
-    return "" if node.head == "." else escape(signs.BRACKETS.get(node.head, node.head))
-
-
-def _fenced(opening: str, inside: str, closing: str) -> str:
-    return f"<mrow>{opening and f'<mo>{opening}</mo>'}{inside}{closing and f'<mo>{closing}</mo>'}</mrow>"
-
-
-def _table(nodes: Sequence[Node]) -> str:
-    rows = ("".join(f"<mtd>{_row(cell)}</mtd>" for cell in split(row, "&")) for row in split(nodes, r"\\"))
-    return f"<mtable>{''.join(f'<mtr>{row}</mtr>' for row in rows)}</mtable>"

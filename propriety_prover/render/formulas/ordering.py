@@ -40,7 +40,8 @@ def signed(term: sp.Expr) -> Signed:
 def _under_one_root(term: Signed) -> Signed:
     """sympy's √2 / (2 √π) as 1 / √(2π)."""
     roots = [f for f in term.factors if f.is_Pow and f.exp in (sp.S.Half, -sp.S.Half) and not f.base.has(sp.Add)]
-    if len(roots) < 2 or not any(root.is_number for root in roots):
+    is_long = any(root.base.is_Integer and root.base > LARGEST_RADICAND for root in roots)
+    if not (is_long or (len(roots) > 1 and any(root.is_number for root in roots))):
         return term
     coefficient, radicand = term.coefficient, sp.Mul(*(root.base ** (2 * root.exp) for root in roots))
     whole = radicand.as_coeff_Mul()[0].p

@@ -111,7 +111,7 @@ class Printer:
 
     def _sum(self, terms: list[Signed]) -> str:
         parts = []
-        is_open = [any(map(_is_open, term.factors)) for term in terms]
+        is_open = [any(isinstance(factor, sp.Sum | sp.Product) for factor in term.factors) for term in terms]
         for at, (coefficient, factors) in enumerate(terms[:MOST_PARTS]):
             tex = self.product(Signed(abs(coefficient), factors))
             would_swallow = is_open[at] and not all(is_open[at + 1 : at + 2])

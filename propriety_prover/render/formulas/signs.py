@@ -47,7 +47,7 @@ SIZES = {rf"\{size}{side}": height for size, height in [("big", 1.2), ("Big", 1.
 ALPHABETS = {r"\mathbb": "DOUBLE-STRUCK", r"\mathcal": "SCRIPT", r"\mathbf": "BOLD", r"\boldsymbol": "BOLD ITALIC",
              r"\mathsf": "SANS-SERIF"}  # fmt: skip
 WORDS = {r"\text", r"\textrm", r"\texttt", r"\mathrm", r"\mathit", r"\operatorname"}
-FRACTIONS = {r"\frac", r"\tfrac", r"\dfrac", r"\binom"}
+FRACTIONS = {r"\frac", r"\tfrac"}
 
 COMMAND_OF = {sign: command for table in (LARGE, RELATIONS, BINARY, LETTERS) for command, sign in table.items()}
 

@@ -11,10 +11,10 @@ from functools import lru_cache
 
 from . import signs
 
-TOKEN = re.compile(r"\\U\{\w+\}|\\(?:begin|end)\{\w+\}|\\[a-zA-Z]+|\\.|.", re.DOTALL)
+TOKEN = re.compile(r"\\U\{\w+\}|\\[a-zA-Z]+|\\.|.", re.DOTALL)
 QUOTED = re.compile(r"\\U\{(\w+)\}")
 ARGUMENTS = (
-    dict.fromkeys([*signs.ACCENTS, *signs.ALPHABETS, *signs.WORDS, *signs.SIZES, r"\sqrt", r"\substack"], 1)
+    dict.fromkeys([*signs.ACCENTS, *signs.ALPHABETS, *signs.WORDS, *signs.SIZES, r"\sqrt"], 1)
     | dict.fromkeys(signs.FRACTIONS, 2)
 )  # fmt: skip
 
@@ -29,8 +29,7 @@ def unquoted(tex: str, escape: Callable[[str], str]) -> str:
 
 @dataclass(frozen=True)
 class Node:
-    r"""A character or command with its arguments. The head of a group is "{", and that of `\left...\right` is
-    `\left`, whose first and last parts are the brackets."""
+    """A character or command with its arguments. The head of a group is "{"."""
 
     head: str
     source: str
@@ -80,12 +79,11 @@ class _Parser:
         base = Node("{", "") if self.peek() in ("_", "^") else self.atom()
         scripts = {}
         end = self.at
-        while self.peek() in ("_", "^", r"\limits", r"\nolimits"):
+        while self.peek() in ("_", "^"):
             mark = self.take()
             if mark in scripts:
                 raise ValueError("a letter has two scripts of one kind")
-            if mark in "_^":
-                scripts[mark] = self.atom()
+            scripts[mark] = self.atom()
             end = self.at
         self.at = end
         return Node(base.head, "".join(self.tokens[start:end]), base.parts, scripts.get("_"), scripts.get("^"))
@@ -97,10 +95,6 @@ class _Parser:
             raise ValueError(f"a {head} is out of place")
         if head == "{":
             parts = self.until("}")
-        elif head == r"\left":
-            parts = (self.atom(), *self.until(r"\right"), self.atom())
-        elif head.startswith(r"\begin"):
-            parts = self.until(head.replace("begin", "end"))
         else:
             parts = tuple(self.atom() for _ in range(ARGUMENTS.get(head, 0)))
         return Node(head, "".join(self.tokens[start : self.at]), parts)
