@@ -209,6 +209,35 @@ def threshold(chance):
     return with_scale(scale_prior(chance, "s"), y, [Parameter("m")], [likelihood], powers)
 
 
+# A curve in s, and from the set of the x the powers of 1/|column| at the two ends, with an intercept taken out or not.
+# An infinite power at infinity stands for a pole, at an s where the column vanishes.
+CURVES = {
+    "x[i]/(s + x[i])": lambda x, centred: (-(centred and 0 not in x), 1),
+    "exp(-s*x[i])": lambda x, centred: (-centred, 0) if 0 in x else None,
+    "(1 - exp(-s*x[i]))": lambda x, centred: (-1, 0) if 0 in x or not centred else None,
+    "min(x[i], s)": lambda x, centred: (-1, 0 if 0 in x or not centred else inf),
+    "(x[i] - s)": lambda x, centred: (0, 0 if centred else -1 if len(x) > 1 else inf),
+    "(x[i] - s)^2": lambda x, centred: (0, centred - 2 if len(x) > 1 + centred else inf),
+}
+
+
+def amplitude(chance):
+    """A flat amplitude integrates to one over the length of its column, times a factor between two constants."""
+    (curve, powers), has_intercept = chance.choice(list(CURVES.items())), chance.random() < 0.5
+    x = [chance.choice([1, 2]), *chance.choices([0, 1, 2, 3], k=chance.randint(0, 3))] + [0] * ("exp" in curve)
+    y, prior = chance.choices([0, 1, 2], k=len(x)), scale_prior(chance, "s")
+
+    def is_proper(data, constants):
+        points, (lo, hi) = set(data["x"]), prior.powers(constants)
+        if points == {0} or (ends := powers(points, has_intercept)) is None:
+            return None
+        return len(points) > has_intercept and lo + ends[0] > 0 > hi + ends[1]
+
+    likelihood = observed("y", len(y), law("Normal", "a + " * has_intercept + f"b*{curve}", 1))
+    parameters = (prior.parameter, *map(Parameter, "ab" if has_intercept else "b"))
+    return Problem(Sketch(parameters, (prior.statement, likelihood), {"y": y, "x": x}, prior.constants), is_proper)
+
+
 def population_size(chance):
     """The chance q integrates to a beta function, which leaves N^(a - 1 - b) for large N and is worst at the least."""
     y = sample(chance, [0, 1, 2])

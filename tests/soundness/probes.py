@@ -5,7 +5,10 @@ from fractions import Fraction
 import numpy as np
 import sympy as sp
 
+from propriety_prover.maths.functions import Rank
+
 from .closed_forms import sample
+from .geometry import rank
 
 PROBES = 12
 
@@ -19,7 +22,7 @@ def probes(problem, decision, chance):
     for _ in range(PROBES):
         yield {"y": _ragged(np.shape(y), chance) if is_generic else y} if "y" in symbolic else {}, constants
         constants = {name: Fraction(chance.randint(-8, 8), 2) for name in constants}
-        if "n" in symbolic:
+        if "n" in symbolic and problem.values:
             y = sample(chance, problem.values)
         elif "y" in symbolic:
             y = chance.choices(sketch.data["y"], k=len(y))
@@ -38,10 +41,12 @@ def verdict_at(decision, data, constants):
     values = constants | ({"n": len(data["y"])} if "n" in model.symbolic else {})
     point = {model.symbolic[name].symbol: sp.Rational(value) for name, value in values.items()}
     hypotheses = model.hypotheses()
-    for value in np.ravel(data.get("y", [])).tolist():
+    for joined in sp.Tuple(*hypotheses, decision.proper_if, decision.improper_if).atoms(Rank):
+        point[joined] = sp.Integer(rank(np.hstack([data[str(matrix.label)] for matrix in joined.args]).tolist()))
+    for value in np.ravel(data["y"]).tolist() if "y" in model.symbolic else ():
         hypotheses += model.symbolic["y"].domain.conditions(sp.Rational(value))
-    if sp.And(*hypotheses).subs(point) != sp.true:
+    if sp.And(*hypotheses).xreplace(point) != sp.true:
         return "undecided"
     conditions = {"proper": decision.proper_if, "improper": decision.improper_if}
-    holding = [verdict for verdict, condition in conditions.items() if condition.subs(point) == sp.true]
+    holding = [verdict for verdict, condition in conditions.items() if condition.xreplace(point) == sp.true]
     return "crash" if len(holding) == 2 else holding[0] if holding else "undecided"

@@ -13,6 +13,7 @@ SHARES = {
     closed_forms.polynomial: 7,
     closed_forms.known_variances: 2,
     closed_forms.threshold: 2,
+    closed_forms.amplitude: 3,
     closed_forms.population_size: 1,
     closed_forms.product_mean: 1,
     closed_forms.gamma_sample: 1,

@@ -41,19 +41,22 @@ class Design:
         statements = (*statements, *effects, *scale_priors)
         return Sketch(tuple(parameters), statements, self.data | {"y": y}, constants, counts, tuple(self.levels))
 
-    def marginalised(self, sketch):
-        """As one multivariate normal, with the effects integrated out."""
+    def in_matrices(self, sketch, is_marginal):
+        """With normal errors, and perhaps as one multivariate normal, the effects being integrated out."""
         blocks = {f"Z{name}": self.effect_columns(self.data, name) for name in self.levels}
-        spread = " + ".join([f"s^2*identity({self.rows})", *(f"s{Z[1]}^2*({Z} @ {Z}')" for Z in blocks)])
         blocks["X"] = self.fixed_columns(self.data)
-        if not blocks["X"]:
-            return sketch
         data = {name: list(map(list, zip(*columns, strict=True))) for name, columns in blocks.items()}
-        scales = [one for one in sketch.parameters if one.lower == 0]
-        priors = [one for one in sketch.statements if not one.rows]
-        likelihood = Statement("y", (law("MvNormal", "X @ b", spread),))
-        parameters = (*scales, Parameter("b", size=len(blocks["X"])))
-        return Sketch(parameters, (likelihood, *priors), data | {"y": sketch.data["y"]}, sketch.constants)
+        parameters = [one for one in sketch.parameters if one.name not in self.coefficients]
+        priors = [one for one in sketch.statements if one.prior_of]
+        if is_marginal:
+            spreads = (f"s{name}^2*(Z{name} @ Z{name}')" for name in self.levels)
+            outcome = law("MvNormal", "X @ b", " + ".join([f"s^2*identity({self.rows})", *spreads]))
+            parameters, priors = [one for one in parameters if not one.size], [one for one in priors if not one.rows]
+        else:
+            outcome = law("Normal", " + ".join(["X @ b", *(f"Z{name} @ u{name}" for name in self.levels)]), "s")
+        parameters.append(Parameter("b", size=len(self.coefficients)))
+        statements = (Statement("y", (outcome,)), *priors)
+        return Sketch(tuple(parameters), statements, data | {"y": sketch.data["y"]}, sketch.constants)
 
     def outcomes(self, chance):
         """Often an exact fit by some of the columns."""
@@ -93,7 +96,9 @@ def mixed_model(chance):
 
     likelihood = observed("y", n, law(family, design.predictor, "s"))
     sketch = design.sketch(list(priors.values()), [likelihood], design.outcomes(chance))
-    return Problem(design.marginalised(sketch) if chance.random() < 0.1 else sketch, is_proper)
+    if design.coefficients and chance.random() < 0.3:
+        sketch = design.in_matrices(sketch, is_marginal=chance.random() < 0.3)
+    return Problem(sketch, is_proper)
 
 
 def student_ties(chance):

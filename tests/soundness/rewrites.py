@@ -105,7 +105,7 @@ def _changed(sketch, old, new, value, jacobian):
 def non_centred(sketch, chance):
     free = [(one.name,) for one in sketch.parameters if one.size and not one.kind]
     effects = [one for one in sketch.statements if one.prior_of in free and one.laws[0].family in LOCATION_SCALE]
-    if not effects:
+    if not effects or sketch.matrices:
         return None
     old = chance.choice(effects)
     (name,), ((family, (location, scale), _),) = old.prior_of, old.laws

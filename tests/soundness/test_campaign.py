@@ -10,6 +10,7 @@ from soundness.stan_fuzz import fuzzed
 from soundness.trials import FORMS, Trial
 
 SECONDS = 30
+SIZED = ("symbolic size", "Stan without data", "PyMC")
 
 
 def seeds_of(*families):
@@ -32,7 +33,7 @@ def test_verdicts_agree_with_the_oracles(family):
 def test_a_rewrite_keeps_the_verdict(form):
     if form == "PyMC":
         pytest.importorskip("pymc")
-    seeds = seeds_of("mixed_model", "known_variances", "one_parameter")
+    seeds = seeds_of("one_parameter", "known_variances") if form in SIZED else seeds_of("mixed_model")
     outcomes = filter(None, (Trial(seed, SECONDS).rewritten(form) for seed in seeds))
     assert_sound(islice(outcomes, 3), ["open"], ["right"])
 

@@ -21,7 +21,7 @@ from .writers import SPREADS, to_prop, to_stan
 DECIDED = ("proper", "improper")
 # "lost" is the lesser fault: a verdict that a rewrite turned into none.
 FAULTS = ("wrong", "crash", "rejected", "lost")
-SYMBOLIC = ["symbolic constant", "symbolic data", "symbolic size", "Stan without data"]
+SYMBOLIC = ["symbolic constant", "symbolic data", "symbolic size", "symbolic design", "Stan without data"]
 FORMS = [*REWRITES, "Stan", "PyMC", "one family off", *SYMBOLIC]
 
 
@@ -144,13 +144,16 @@ class Trial:
             return answer(f"# without {family}\n{to_prop(self.sketch)}", seconds=self.seconds)
 
     def _symbolic(self, form, chance):
-        """With up to two constants left open, or the data y, or their number too."""
+        """With up to two constants left open, or the data y, or their number and the design too."""
         names = list(self.problem.sketch.constants)
         sketch = self.problem.sketch.inlined(keeping=chance.sample(names, min(len(names), chance.choice([1, 2]))))
         if form == "symbolic constant":
             return self._in_prop(sketch, chance) if names else None
         if form == "symbolic data":
             return self._in_prop(self.sketch, chance, symbolic=["y"]) if "y" in sketch.data else None
+        if form == "symbolic design":
+            has_design = "X" in sketch.data and sketch.statements[0].laws[0].family == "Normal"
+            return self._in_prop(sketch, chance, symbolic=sketch.data, size="n") if has_design else None
         if not self.problem.values:
             return None
         if form == "symbolic size":
@@ -164,7 +167,7 @@ class Trial:
             return judged(form, found, None, may_be_open)
         outcomes = []
         for data, constants in probes(self.problem, found.decision, chance):
-            verdict = verdict_at(found.decision, data, constants)
+            verdict = verdict_at(found.decision, self.sketch.data | data, constants)
             claim = f"{found.decision.proper_if} / {found.decision.improper_if}, at {data} {constants}"
             at_probe = found._replace(verdict=verdict, detail=f"{claim}: {found.detail}")
             truth = self.problem.truth(data, constants) if verdict in DECIDED else None
