@@ -119,13 +119,20 @@ def _on_and_off_diagonal(facts: Prover, matrix: Grid) -> tuple[sp.Expr, sp.Expr]
     pieces = sp.Mul.make_args(matrix.args[0])
     for place, piece in enumerate(pieces):
         rest = sp.Mul(*pieces[:place], *pieces[place + 1 :])
-        if piece == sp.KroneckerDelta(*axes_of(matrix)):
+        if _is_identity(facts, Grid(piece, *matrix.limits)):
             return rest, sp.S.Zero
         if isinstance(piece, sp.Piecewise) and len(piece.args) == 2 and piece.args[1].cond is sp.true:
             (on, condition), (off, _) = piece.args
             if _picks_diagonal(facts, matrix, condition):
                 return rest * on, rest * off
     return None
+
+
+def _is_identity(facts: Prover, matrix: Grid) -> bool:
+    entry, axes = matrix.args[0], axes_of(matrix)
+    if not (entry.is_Indexed and list(entry.indices) == axes and (exact := known_matrices(facts, matrix))):
+        return entry == sp.KroneckerDelta(*axes)
+    return exact.denominator == 1 and bool(np.all(exact.numerators == np.eye(int(matrix.shape[0]))))
 
 
 def _picks_diagonal(facts: Prover, matrix: Grid, condition: sp.Basic) -> bool:

@@ -26,7 +26,7 @@ def test_no_rows_hold_no_replicates():
     sample = goal.factors[0]
     goal = goal.changed(dropping=[sample], factors=[replace(sample, plate=(span(sample.plate[0].symbol, 0),))])
     with pytest.raises(Declined):
-        checker("bounds.residual")(goal, {"samples": [{"factor": 2, "misfits": [{"replicates": 1}], "forget": False}]})
+        checker("bounds.residual")(goal, {"samples": [{"factor": 2, "misfits": [{"replicates": 1}]}]})
 
 
 @pytest.mark.parametrize(
@@ -55,9 +55,9 @@ def test_a_group_that_is_fitted_exactly_keeps_its_pole():
         "data g = [1, 1, 2, 2]\ndata y = [1, 2, 4, 4]\ny ~ Normal(m[g], sd = s[g])\nm ~ Cauchy(0, 1)\ns ~ HalfCauchy(1)"
     )
     ((witness, inference),) = uses("residual", text)
-    assert str(inference.findings[0].factors[0].kernel) == "exp(-1/sqrt(s[1]))"
+    assert str(inference.findings[0].gain.kernel) == "exp(-1/sqrt(s[1]))"
     (sample,) = witness["samples"]
-    for change in ({"forget": True}, {"misfits": [{"replicates": True}]}, {"misfits": []}):
+    for change in ({"misfits": [{"replicates": True}]}, {"misfits": []}):
         assert refuses("residual", text, {"samples": [sample | change]})
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 from bounds.trying import DATA, refuses, uses
+from helpers import verdict_of
 
 
 @pytest.mark.parametrize(
@@ -61,3 +62,9 @@ def test_a_scale_mixture_leaves_a_moment_only_under_a_power_prior():
 def test_a_contaminated_normal_law_is_below_a_wider_one(second, is_proved):
     text = DATA + f"y ~ w*Normal(m, sd = s) + (1 - w)*{second}; w ~ Beta(1, 1); m ~ Flat; s ~ LogFlat"
     assert bool(uses("majorise", text)) == is_proved
+
+
+@pytest.mark.parametrize(("values", "is_proper"), [("[1, 2, 4]", True), ("[2, 2, 2]", False)])
+def test_a_uniform_sample_needs_two_values(values, is_proper):
+    text = f"data y = {values}; y ~ Uniform(m - s, m + s); m ~ Normal(0, sd = 1); s ~ LogFlat"
+    assert (verdict_of(text) == "proper") == is_proper

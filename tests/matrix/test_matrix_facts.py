@@ -8,9 +8,9 @@ from helpers import model_of
 from propriety_prover.maths.arrays import Array
 from propriety_prover.maths.functions import Grid
 from propriety_prover.model.facts import Facts
-from propriety_prover.model.spectra import known_spectrum
 from propriety_prover.model.model import Model
 from propriety_prover.model.quantities import Known
+from propriety_prover.model.spectra import known_spectrum
 
 UNKNOWNS = """data y = [1, 2, 0]; data x = [0, 1, 3]; param s[3] > 0; param t[3] > 0; param v[3]; a ~ LogFlat
 R ~ LKJ(1); param R[3, 3]: correlation; param L[3, 3]: correlation_factor; L ~ LKJCholesky(1); s, t, v ~ Flat

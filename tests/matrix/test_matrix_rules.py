@@ -111,7 +111,6 @@ def test_the_scatter_bound_needs_the_rows_of_the_wishart_integral():
         ("Y[i] ~ MvNormal(0, prec=diag([a, b])); a, b ~ LogFlat", {"Y": POINTS}, "proper", "independent"),
         (LKJ + "s ~ LogFlat", GROUPS, "improper", "independent"),
         (LKJ + "s ~ Flat", GROUPS, "proper", "groups"),
-        (NONCENTRED + "s ~ LogFlat", GROUPS, "improper", "correlate"),
         (NONCENTRED + "s ~ Flat", GROUPS, "proper", "groups"),
         (LISTED + "s, t ~ Flat(0, inf)", GROUPS, "proper", "stack"),
         (

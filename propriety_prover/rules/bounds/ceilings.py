@@ -36,6 +36,8 @@ def heights(goal: Model, factor: Factor) -> Iterator[sp.Expr]:
         yield law.jacobian * (1 + 1 / law.arguments[1]) * sp.Mul(*((1 + gap) / gap for gap in gaps))
     if (shape := shape_of(factor)) is not None:
         yield shape.jacobian * shape.height / shape.scale
+        if shape.spread and shape.height != 1:  # the gamma and beta laws
+            yield shape.jacobian / sp.sqrt(shape.spread)
         if shape.is_peaked:
             yield shape.jacobian / abs(shape.residual)
     elif factor.law:

@@ -7,6 +7,7 @@ Write N(s) for the normal density with the law's location and the scale s, and l
 - A normal variable of sd s plus an exponential one of mean b has at most C times the Laplace density of scale 2(s + b).
 - Normal densities of one mean and the sds s_k, with bounded weights, add to at most C (sum of S / s_k) N(S), where S is
   the sum of the s_k.
+- A uniform density is at most C times the normal one about its midpoint, with its width for the sd.
 - Student's t, the negative binomial and the generalised normal have tails that thin as one argument grows. By
   Bernoulli's inequality each is at most C times its member at the least value of that argument, if this is positive,
   and at least c times its member at the greatest. For the negative binomial, C depends on the count.
@@ -109,6 +110,12 @@ def _with_exponential(factor: Factor, law: Law, facts: Facts, side: int) -> Comp
     return Comparison(factor, laplace) if side == ABOVE else None
 
 
+def _uniform(factor: Factor, law: Law, facts: Facts, side: int) -> Comparison | None:
+    lower, upper = law.arguments
+    normal = replace(law, family="Normal", arguments=(sp.expand_mul((lower + upper) / 2), upper - lower))
+    return Comparison(factor, normal) if side == ABOVE else None
+
+
 def _contaminated(factor: Factor, facts: Facts) -> Comparison | None:
     try:
         densities = densities_of(facts.model, factor)
@@ -155,6 +162,7 @@ COMPARE: dict[str, Callable[[Factor, Law, Facts, int], Comparison | None]] = {
     "SkewNormal": _skew,
     "FerreiraSteel": _weighted,
     "ExpModNormal": _with_exponential,
+    "Uniform": _uniform,
     **dict.fromkeys(TAIL_ARGUMENT, _by_tail),
     **dict.fromkeys(["MvNormal", "MvNormalPrec", "MvNormalCholesky", "MvStudentT", "MvStudentTCholesky"], _by_spectrum),
 }

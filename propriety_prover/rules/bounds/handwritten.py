@@ -36,10 +36,21 @@ def bounded_parts(facts: Facts, kernel: sp.Expr) -> Iterator[sp.Expr]:
     parts = [(_term_among(facts, total, pieces), total, power) for total, power in totals]
     if shares := [(part / total) ** power for part, total, power in parts if part is not None]:
         yield sp.Mul(*shares)
-    fixed = {x: a for x, a in pieces if facts.model.unknowns_in(x) and facts.interval(a).is_bounded}
-    rates = [(-term, fixed[x]) for base, term in pieces if base is sp.E for x, _ in powers(term) if x in fixed]
-    if humps := [x**a * sp.exp(-x) for x, a in rates if facts.is_nonnegative(x) and facts.is_nonnegative(a)]:
+    rates = [-exponent for base, exponent in pieces if base is sp.E and facts.model.unknowns_in(exponent)]
+    if humps := [hump for rate in rates if (hump := _hump(facts, kernel, rate)) is not None]:
         yield sp.Mul(*humps)
+
+
+def _hump(facts: Facts, kernel: sp.Expr, rate: sp.Expr) -> sp.Expr | None:
+    """exp(-rate), times the powers of the rate that the kernel holds whole, or else that of one of its bases."""
+    x = rate.as_coeff_Mul()[1]
+    exponents = [piece.exp for piece in sp.Mul.make_args(kernel) if piece.is_Pow and piece.base == x]
+    bases = [base for base, _ in powers(x) if base is not sp.E and facts.model.unknowns_in(base)]
+    exponents = exponents or [exponent for base, exponent in powers(kernel) if base in bases][:1]
+    is_fixed = all(facts.is_nonnegative(a) and facts.interval(a).is_bounded for a in exponents)
+    if not (exponents and is_fixed and facts.is_nonnegative(x) and facts.is_nonnegative(rate)):
+        return None
+    return sp.Mul(*(x**a for a in exponents)) * sp.exp(-rate)
 
 
 def _term_among(facts: Facts, total: sp.Expr, pieces: list[Power]) -> sp.Expr | None:

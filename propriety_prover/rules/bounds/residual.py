@@ -1,12 +1,13 @@
 """If no value of the parameters fits some rows, a law with light tails damps small spreads.
 
 Say that the largest residual on those rows is at least d > 0. A light density of spread s is then at most
-C exp(-c / s) <= C exp(-s^(-1/2)) times the same density with twice the spread. If it is only at least
-d / g, for a term g >= 1, we gain any power of g s / (1 + s) instead. A truncated normal law is light too, at a datum
-inside its range: a mean outside the range is then far from the datum, and the mass that is kept shrinks no faster.
+C exp(-c / s) <= C exp(-s^(-1/2)) times the same density with twice the spread. If every spread has such rows, the gain
+also pays for the spread 1 + 2s, with which the density is bounded. If the residual is only at least d / g, for a term
+g >= 1, we gain any power of g s / (1 + s) instead.
 
-Each of the witness's "samples" has a factor and its "misfits". If it says to "forget" the location, every spread must
-have one; the factor is then bounded by its height, with 1 + s in place of each spread s.
+A truncated normal law is light too, at a datum inside its range: a mean outside the range is then far from the datum.
+
+Each of the witness's "samples" has a "factor" and its "misfits".
 """
 
 from dataclasses import dataclass
@@ -24,12 +25,13 @@ from .witness import factors_at
 
 @dataclass(frozen=True)
 class Damped:
-    """`factors` replace the sample's. The first is what is gained, or the whole bound if the location is forgotten."""
+    """The sample is at most a constant times the `gain` times the `wider` law."""
 
     sample: Sample
     misfits: tuple[Misfit, ...]
-    factors: tuple[Factor, ...]
-    forgets: bool
+    gain: Factor
+    wider: Factor
+    covers: bool = False
 
 
 def check(goal: Model, witness: Witness) -> Inference:
@@ -38,7 +40,9 @@ def check(goal: Model, witness: Witness) -> Inference:
     found = tuple(
         _damped(Sample.of(goal, factor), shown) for factor, shown in zip(factors, witness["samples"], strict=True)
     )
-    rest = goal.changed(dropping=factors, factors=[factor for damped in found for factor in damped.factors])
+    rest = goal.changed(
+        dropping=factors, factors=[factor for damped in found for factor in (damped.gain, damped.wider)]
+    )
     return bounded_above(rest, findings=found)
 
 
@@ -46,14 +50,15 @@ def _damped(sample: Sample, shown: Witness) -> Damped:
     misfits = tuple(check_misfit(sample, misfit) for misfit in shown["misfits"])
     require(misfits, "No misfit is shown.")
     if any(misfit.slack != 1 for misfit in misfits):
-        return Damped(sample, misfits, (_power_damping(sample, misfits[0]), _wider(sample)), forgets=False)
-    if not shown["forget"]:
-        return Damped(sample, misfits, (_damping(sample, misfits), _wider(sample)), forgets=False)
-    require(covers(sample, misfits), "Some spread has no misfit.")
-    return Damped(sample, misfits, (_damped_height(sample),), forgets=True)
+        return Damped(sample, misfits, _power_gain(sample, misfits[0]), _wider(sample, 2))
+    if not covers(sample, misfits):
+        return Damped(sample, misfits, _joint_gain(sample, misfits), _wider(sample, 2))
+    spread = sample.spread
+    gain = Factor(sp.exp(-1 / sp.sqrt(spread)), sample.factor.plate if sample.rows.varies(spread) else ())
+    return Damped(sample, misfits, gain, _wider(sample, (1 + 2 * spread) / spread), covers=True)
 
 
-def _power_damping(sample: Sample, misfit: Misfit) -> Factor:
+def _power_gain(sample: Sample, misfit: Misfit) -> Factor:
     """One power for each row of the factors that hold the spread."""
     require(not sample.rows.varies(sample.spread), "The spread differs between rows.")
     holding = sample.goal.factors_on(*sample.goal.unknowns_in(sample.spread))
@@ -61,10 +66,8 @@ def _power_damping(sample: Sample, misfit: Misfit) -> Factor:
     return Factor(misfit.slack**count * sample.spread**count / (1 + sample.spread) ** count)
 
 
-def _damping(sample: Sample, misfits: tuple[Misfit, ...]) -> Factor:
-    if covers(sample, misfits):
-        plate = sample.factor.plate if sample.rows.varies(sample.spread) else ()
-        return Factor(sp.exp(-1 / sp.sqrt(sample.spread)), plate)
+def _joint_gain(sample: Sample, misfits: tuple[Misfit, ...]) -> Factor:
+    """Each misfit damps the sum of the spreads on its rows."""
     exponents = []
     for rows in (sample.rows.take(misfit.rows) for misfit in misfits if misfit.rows is not None):
         spreads = (rows.at(sample.spread, row) for row in rows.classes(sample.spread)[0])
@@ -72,15 +75,9 @@ def _damping(sample: Sample, misfits: tuple[Misfit, ...]) -> Factor:
     return Factor(sp.exp(sp.Add(*exponents)))
 
 
-def _wider(sample: Sample) -> Factor:
+def _wider(sample: Sample, ratio: sp.Expr | int) -> Factor:
     law, factor = sample.law, sample.factor
     gaps = [law.outcome - end for end in (law.lower, law.upper) if not end.is_infinite]
     is_inside = all(sample.rows.knows(gap) and Facts.of(sample.goal, factor.plate).is_nonzero(gap) for gap in gaps)
     require(not gaps or (law.family == "Normal" and is_inside), "The truncated law may not be light.")
-    return Factor.of(widened(law), factor.plate, factor.role, factor.place)
-
-
-def _damped_height(sample: Sample) -> Factor:
-    """The height of a light law is at most C / s, or for the gamma and beta laws C / sqrt(s)."""
-    power = 1 if sample.shape.height == 1 else sp.S.Half
-    return sample.factor.with_kernel(sample.shape.jacobian / (1 + sample.spread) ** power)
+    return Factor.of(widened(law, ratio), factor.plate, factor.role, factor.place)

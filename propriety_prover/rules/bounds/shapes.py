@@ -24,7 +24,8 @@ class Shape:
     """`is_peaked` says that |z| f(z) <= C, uniformly in the form.
 
     A law with a `spread` is light: its density is at most C times that with twice the spread, and at most
-    C exp(-c / spread) times it where the residual is at least d, with c > 0 set by d and the outcome.
+    C exp(-c / spread) times it where the residual is at least d, with c > 0 set by d and the outcome. It is also
+    at most C r^2 times the density whose spread is r >= 1 times as large.
     """
 
     outcome: sp.Expr
@@ -103,11 +104,11 @@ _SHAPES: dict[str, Callable[..., Shape]] = {
     "Beta": _beta,
 }
 
-# What a light law's arguments are multiplied by when its spread doubles.
-_DOUBLING = {
-    **dict.fromkeys(["Weibull", "Frechet"], (sp.S.Half,)),
-    **dict.fromkeys(["Gamma", "InvGamma", "Beta"], (sp.S.Half, sp.S.Half)),
-    "LogLogistic": (1, sp.S.Half),
+# The power of the spread in each of a light law's first arguments, where that is not (0, 1).
+_SPREAD_POWERS = {
+    **dict.fromkeys(["Weibull", "Frechet"], (-1,)),
+    **dict.fromkeys(["Gamma", "InvGamma", "Beta"], (-1, -1)),
+    "LogLogistic": (0, -1),
 }
 
 
@@ -127,9 +128,7 @@ def weight_of(law: Law) -> sp.Expr:
     return law.jacobian / law.distribution.mass(law.lower, law.upper, *law.arguments)
 
 
-def widened(law: Law) -> Law:
-    """A light law with twice the spread."""
-    ratios = _DOUBLING.get(law.family, (1, 2))
-    return replace(
-        law, arguments=tuple(value * ratio for value, ratio in zip_longest(law.arguments, ratios, fillvalue=1))
-    )
+def widened(law: Law, ratio: sp.Expr | int = 2) -> Law:
+    """A light law with its spread multiplied by the ratio."""
+    pairs = zip_longest(law.arguments, _SPREAD_POWERS.get(law.family, (0, 1)), fillvalue=0)
+    return replace(law, arguments=tuple(value * sp.Pow(ratio, power) for value, power in pairs))

@@ -1,7 +1,8 @@
-"""Every law whose shape has a bound from above."""
+"""Every law whose shape has a bound from above, and every mixture about one mean."""
 
 from collections.abc import Iterator
 
+from ...model.factors import Factor
 from ...model.facts import Facts
 from ...model.model import Model
 from ...proof.inference import Witness
@@ -11,10 +12,14 @@ from .mixture import is_mixture
 
 
 def witnesses(goal: Model) -> Iterator[Witness]:
-    positions = [
-        k
-        for k, factor in enumerate(goal.factors)
-        if (factor.law or is_mixture(goal, factor)) and compared(factor, Facts.of(goal, factor.plate), ABOVE)
-    ]
-    if positions:
+    if positions := [position for position, factor in enumerate(goal.factors) if _has_bound(goal, factor)]:
         yield {"factors": positions}
+
+
+def _has_bound(goal: Model, factor: Factor) -> bool:
+    law = factor.law
+    if law is None and not is_mixture(goal, factor):
+        return False
+    if law and law.family == "Uniform" and (goal.unknowns_in(law.outcome) or len(goal.unknowns_in(factor)) < 2):
+        return False
+    return compared(factor, Facts.of(goal, factor.plate), ABOVE) is not None

@@ -50,7 +50,7 @@ def _ends(goal: Model, variable: Variable, shares: tuple[sp.Rational, ...]) -> l
 def shape_terms(factor: Factor) -> tuple[sp.Basic, ...]:
     """The arguments of a factor's law that a comparison takes away."""
     law = factor.law
-    if law is None or law.family not in COMPARE or law.family == "ExpModNormal":
+    if law is None or law.family not in COMPARE or law.family in ("ExpModNormal", "Uniform"):
         return ()
     if law.distribution.is_multivariate:
         return (sp.S.One,)

@@ -9,11 +9,11 @@ import numpy as np
 from ...maths.terms import mentions
 from ...model.model import Model
 from ...proof.inference import Declined, Witness
-from ...rules.bounds.misfits import Sample, check_misfit, covers
+from ...rules.bounds.misfits import Sample
 from ..domain import curves
 from ..linear.dimension import emptiness
 from .confine import is_affine
-from .priors import laws_of, with_ancestors
+from .priors import laws_of
 
 MOST_SPREADS = 40
 
@@ -30,8 +30,7 @@ def _samples(goal: Model) -> Iterator[Witness]:
         with suppress(Declined):
             sample = Sample.of(goal, factor)
             if _can_be_integrated(sample) and (misfits := _misfits(sample)):
-                forget = _can_forget(sample) and covers(sample, tuple(check_misfit(sample, m) for m in misfits))
-                yield {"factor": position, "misfits": misfits, "forget": forget}
+                yield {"factor": position, "misfits": misfits}
 
 
 def _can_be_integrated(sample: Sample) -> bool:
@@ -42,17 +41,6 @@ def _can_be_integrated(sample: Sample) -> bool:
     return all(
         any(factor.law is None or is_affine(goal, factor, name) for factor in goal.factors_on(name)) for name in lawless
     )
-
-
-def _can_forget(sample: Sample) -> bool:
-    """Whether no parameter relies on the sample to confine it, and no other observations rely on it to damp them."""
-    goal = sample.goal
-    laws = laws_of(goal, goal.variables)
-    sharing = goal.factors_on(*goal.unknowns_in(sample.spread))
-    observed = [factor for factor in sharing if factor.law and not goal.unknowns_in(factor.law.outcome)]
-    is_alone = all(factor.size != 1 for factor in observed if factor is not sample.factor)
-    has_priors = with_ancestors(goal, laws, goal.unknowns_in(sample.factor)) <= laws.keys()
-    return is_alone and has_priors and not sample.law.is_truncated
 
 
 def _misfits(sample: Sample) -> list[Witness]:

@@ -2,9 +2,13 @@
 
 from collections.abc import Iterator
 
-from ...maths.functions import CholeskyEntry
+from ...maths.functions import CholeskyEntry, Grid
+from ...model.factors import Factor
+from ...model.facts import Facts
+from ...model.matrices import is_definite
 from ...model.model import Model
 from ...proof.inference import Witness
+from ...rules.bounds.covariances import covariance_of
 
 
 def witnesses(goal: Model) -> Iterator[Witness]:
@@ -12,6 +16,14 @@ def witnesses(goal: Model) -> Iterator[Witness]:
         positions = [k for k, factor in enumerate(goal.factors) if variable.name in factor.names]
         if len(variable.shape) == 1 and len(positions) == 2:
             for prior, noise in (positions, positions[::-1]):
-                law, is_whitened = goal.factors[prior].law, goal.factors[noise].kernel.has(CholeskyEntry)
-                if law and (law.distribution.is_multivariate or is_whitened):
+                covariance = _covariance(goal.factors[prior], goal.factors[noise])
+                # No rule could go on with a covariance whose structure is not seen.
+                if covariance is not None and is_definite(Facts.of(goal), covariance):
                     yield {"variable": variable.name, "prior": prior, "noise": noise}
+
+
+def _covariance(prior: Factor, noise: Factor) -> Grid | None:
+    if prior.law is None or noise.law is None or noise.law.family != "Normal":
+        return None
+    factored = {entry.args[0] for entry in noise.kernel.atoms(CholeskyEntry)}
+    return factored.pop() if len(factored) == 1 else covariance_of(prior.law)

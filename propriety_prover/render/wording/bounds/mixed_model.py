@@ -1,4 +1,4 @@
-"""Reads a goal as the mixed model of Rubio (2015), for the table of published conditions. No proof rests on it."""
+"""Reads a goal as the mixed model of Rubio, for the table of published conditions. No proof rests on it."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

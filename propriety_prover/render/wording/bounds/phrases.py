@@ -62,8 +62,11 @@ def times_constant(bound: sp.Expr, letter: str = "C") -> Math:
 
 def ceilings(opening: Text, found: Iterable[Ceiling]) -> Blocks:
     """A sentence that the bounds complete, if there are any."""
-    found = list(found)
-    items = [_ceiling(ceiling) for ceiling in found]
+    found = [ceiling for ceiling in found if ceiling.factor.kernel != 1]
+    probabilities = [ceiling for ceiling in found if _is_probability(ceiling)]
+    items = [_ceiling(ceiling) for ceiling in found if len(probabilities) == 1 or not _is_probability(ceiling)]
+    if len(probabilities) > 1:
+        items.append(Text("each discrete law gives a probability, which is at most $1$"))
     if any(ceiling.bound.kernel != 1 for ceiling in found):
         opening = Text("@opening, with constants $C$ that depend on no parameter", opening=opening)
     if len(items) > 2:
@@ -73,6 +76,11 @@ def ceilings(opening: Text, found: Iterable[Ceiling]) -> Blocks:
         yield Text("@opening, @items.", opening=opening, items=Series(items))
 
 
+def _is_probability(ceiling: Ceiling) -> bool:
+    law = ceiling.factor.law
+    return law is not None and law.distribution.is_discrete and ceiling.bound.kernel == 1
+
+
 def _ceiling(ceiling: Ceiling) -> Text:
     factor, is_constant = ceiling.factor, ceiling.bound.kernel == 1
     bound = Text("a constant") if is_constant else Text("$@bound$", bound=times_constant(ceiling.bound.kernel))
@@ -80,7 +88,7 @@ def _ceiling(ceiling: Ceiling) -> Text:
         how = ", by induction along its recurrence" if factor.kernel.has(Fold) else ""
         return Text("$@kernel$ is at most @bound" + how, kernel=factor.kernel, bound=bound)
     outcome = (factor.stated or factor.law).outcome
-    if factor.law.distribution.is_discrete and is_constant:
+    if _is_probability(ceiling):
         return Text("the probability of $@y$ is at most $1$", y=outcome)
     lemma = TRUNCATED if factor.law.is_truncated and factor.law.family in SYMMETRIC else HEIGHT
     reason = Text(", by @lemma", lemma=lemma) if shape_of(factor) else ""

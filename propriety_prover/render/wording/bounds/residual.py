@@ -12,8 +12,9 @@ LIGHT = Lemma(
     [
         Text(
             r"Let $f_s$ be a normal, skew normal, two-piece normal, Laplace, logistic or Gumbel density of spread $s$, "
-            r"in $y$ or $\log y$; or a gamma or beta density of concentration $1/s$. Then $f_s \le C f_{2s}$, and "
-            r"where the residual is at least $d > 0$ in size, $f_s \le C \exp(-s^{-1/2}) f_{2s}$. If it is at "
+            r"in $y$ or $\log y$; or a gamma or beta density of concentration $1/s$. Then $f_s \le C r^2 f_{rs}$ "
+            r"for $r \ge 1$. Where the residual is at least $d > 0$ in size, "
+            r"$f_s \le C \exp(-s^{-1/2}) f_{2s}$. If it is at "
             r"least $d/g$ with $g \ge 1$, the first six gain any power of $gs/(1 + s)$ instead. All this holds of a "
             r"truncated normal law too, at a point inside its range."
         )
@@ -51,24 +52,21 @@ def explain(step: Step) -> Blocks:
 def _is_mixed_model(damped: Damped) -> bool:
     goal, location = damped.sample.goal, damped.sample.shape.location
     has_effects = any(goal.unknowns[name].shape for name in goal.unknowns_in(location))
-    return has_effects and not damped.forgets and damped.misfits[0].kind in ("replicates", "design")
+    return has_effects and damped.misfits[0].kind in ("replicates", "design")
 
 
 def _sample(damped: Damped) -> Blocks:
     y, slack = (damped.sample.factor.stated or damped.sample.law).outcome, damped.misfits[0].slack
     yield _reason(damped, y)
-    outcome = (
-        Text("the factor that this gains outweighs every power of the spread, and we may bound each density by")
-        if damped.forgets
-        else Text("we may double the spread of the law of $@y$ and gain the factor", y=y)
-    )
+    change = Text("put $1 + 2s$ in place of each spread $s$") if damped.covers else Text("double the spread")
     yield Text(
         "So there is a $d > 0$ such that, for all values of the parameters, one of those residuals is at least "
-        "$@least$ in size. By @lemma, @outcome $@damping$.",
+        "$@least$ in size. By @lemma, we may @change in the law of $@y$, and gain the factor $@gain$.",
         least=Math("d") if slack == 1 else Math("d/@(slack)", slack=slack),
         lemma=LIGHT,
-        outcome=outcome,
-        damping=damped.factors[0].kernel,
+        change=change,
+        y=y,
+        gain=damped.gain.kernel,
     )
 
 

@@ -88,6 +88,13 @@ def compare(comparison: Comparison, relation: str) -> Blocks:
             plainer=comparison.law,
         )
         return
+    if law.family == "Uniform":
+        yield Text(
+            "On its range, the uniform density of $@y$ is at most a constant times the density $@plainer$.",
+            y=law.outcome,
+            plainer=comparison.law,
+        )
+        return
     if comparison.axes:
         yield Text(
             r"By @lemma, whatever the correlations are, we may put in place of the multivariate law independent "
