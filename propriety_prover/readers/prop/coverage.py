@@ -14,6 +14,8 @@ from .scope import Cover
 
 _TRIAL_SIZES = (13, 17, 23, 211, 1013)  # stand for symbolic sizes, past the ends that ranges are written with
 
+Sizes = dict[sp.Symbol, sp.Expr]
+
 
 def check_cover(
     model: Model, name: str, shape: tuple[sp.Expr, ...], covers: Sequence[Cover], what: str, node: Node
@@ -23,7 +25,13 @@ def check_cover(
         raise node.error(f"{name} has no {what}.", mend)
     if len(covers) == 1 and _is_whole(covers[0], shape):
         return
-    sizes = _trial_sizes(model, shape, covers, node)
+    for sizes in _trial_sizes(model, shape, covers, node):
+        _check_counts(model, name, shape, covers, what, sizes)
+
+
+def _check_counts(
+    model: Model, name: str, shape: tuple[sp.Expr, ...], covers: Sequence[Cover], what: str, sizes: Sizes
+) -> None:
     concrete = tuple(int(size.xreplace(sizes)) for size in shape)
     counts = np.zeros(int(np.prod(concrete)), dtype=np.int64)
 
@@ -51,15 +59,17 @@ def _is_whole(cover: Cover, shape: tuple[sp.Expr, ...]) -> bool:
     return ranges == set(cover.plate) and len(ranges) == len(shape)
 
 
-def _trial_sizes(
-    model: Model, shape: tuple[sp.Expr, ...], covers: Sequence[Cover], node: Node
-) -> dict[sp.Symbol, sp.Expr]:
+def _trial_sizes(model: Model, shape: tuple[sp.Expr, ...], covers: Sequence[Cover], node: Node) -> list[Sizes]:
+    """A small and a large choice, since a written range may happen to end at one."""
     terms = [term for cover in covers for term in (*cover.positions, *(limit.size for limit in cover.plate))]
     names = names_in(sp.Tuple(*shape, *terms))
     symbols = [known.symbol for name, known in model.symbolic.items() if name in names and not known.shape]
+    allowed = []
     for values in islice(permutations(map(sp.Integer, _TRIAL_SIZES), len(symbols)), 200):
         sizes = dict(zip(symbols, values, strict=True))
         is_allowed = all(one.xreplace(sizes) is not sp.false for one in model.hypotheses())
         if is_allowed and sp.Mul(*shape).xreplace(sizes) <= MAX_ENTRIES:
-            return sizes
-    raise node.error(f"Whether every entry of {node} is covered cannot be told.", "Give the sizes with --set.")
+            allowed.append(sizes)
+    if not allowed:
+        raise node.error(f"Whether every entry of {node} is covered cannot be told.", "Give the sizes with --set.")
+    return allowed if len(allowed) == 1 else [allowed[0], allowed[-1]]

@@ -27,21 +27,20 @@ def finished(model: Model, drafts: list[Draft]) -> Model:
         if model.is_constant(guard.condition) and not is_proved(model, guard):
             model = replace(model, assumptions=(*model.assumptions, guard.condition))
     drafts = [replace(draft, guards=[one for one in draft.guards if not is_proved(model, one)]) for draft in drafts]
-    factors, cuts = [], []
+    factors, remarks = [], list(model.remarks)
     for draft in drafts:
         for guard in draft.guards:
             if not draft.is_strict:
-                cuts.append(guard)
+                remarks.append(f"The kernel is taken to be 0 unless {guard.condition}.")
             elif guard.condition.is_Relational and any(side.is_number for side in guard.condition.args):
                 _refuse_if_false(model, guard, drafts)
         for factor in draft.factors:
             own, *others = confined(factor, draft.guards)
             if not draft.is_strict and (sign := _unproved_sign(model, own, drafts)):
                 own = replace(own, support=(*own.support, sign.condition))
-                cuts.append(sign)
+                remarks.append("A kernel, or a term of its product, is taken to be 0 wherever it would be negative.")
             factors += [own, *(other for other in others if other not in factors)]
-    remarks = (f"The kernel is taken to be 0 unless {cut.condition}." for cut in cuts)
-    return replace(model, factors=tuple(factors), remarks=tuple(dict.fromkeys([*model.remarks, *remarks])))
+    return replace(model, factors=tuple(factors), remarks=tuple(dict.fromkeys(remarks)))
 
 
 def _unproved_sign(model: Model, factor: Factor, drafts: list[Draft]) -> Guard | None:

@@ -1,5 +1,6 @@
 """A call such as Normal(mu, sd = s), read as the law of an outcome."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -184,17 +185,39 @@ def require_valid(context: Context, law: Law, frame: Frame, node: Node) -> None:
         context.require(condition, node, f"The arguments of {node} are not valid", frame.axes)
 
 
+def has_density_at(law: Law, end: sp.Expr) -> bool:
+    """Whether it is finite and positive at an end of the support."""
+    family = law.distribution
+    if family.is_discrete or family.is_multivariate or sp.false in law.requirements:
+        return family.is_discrete
+    density = family.density(end, *law.arguments)
+    return not (density == 0 or density.has(sp.nan, sp.zoo) or any(power.base == 0 for power in density.atoms(sp.Pow)))
+
+
+def where_dense(law: Law) -> tuple[sp.Basic, ...]:
+    """The conditions on the outcome, without the ends at which the density's formula fails, as with log(0)."""
+    above, below = _inside(law, lambda end: not end.is_number or has_density_at(law, end))
+    return (*above, *below)
+
+
+def _inside(law: Law, is_held: Callable[[sp.Expr], bool]) -> tuple[list[sp.Basic], list[sp.Basic]]:
+    """That the outcome lies above the lower ends, and that it lies below the upper ones."""
+    x = law.outcome
+    above = [x >= lower if is_held(lower) else x > lower for lower, _ in law.ends if lower != -sp.oo]
+    below = [x <= upper if is_held(upper) else x < upper for _, upper in law.ends if upper != sp.oo]
+    return [one for one in above if one is not sp.true], [one for one in below if one is not sp.true]
+
+
 def tail(context: Context, law: Law, is_upper: bool, axes: Plate, node: Node) -> tuple[sp.Expr, list[sp.Basic]]:
     """The probability of the outcome or more, or of the outcome or less, and the conditions outside which it is 0."""
-    family, x = law.distribution, law.outcome
-    if family.cdf is None:
+    family, x, cdf = law.distribution, law.outcome, law.distribution.cdf
+    if cdf is None:
         raise node.error(f"{family.name} has no distribution function here.", "Write the factor with `likelihood`.")
     part = family.mass(*((x, law.upper) if is_upper else (law.lower, x)), *law.arguments)
     whole = family.mass(law.lower, law.upper, *law.arguments) if law.is_truncated else 1
-    above = [x >= lower for lower, _ in law.ends if lower != -sp.oo]
-    below = [x <= upper for _, upper in law.ends if upper != sp.oo]
+    above, below = _inside(law, lambda end: family.is_discrete or not cdf(end, *law.arguments).has(sp.nan, sp.zoo))
     near, far = (above, below) if is_upper else (below, above)
-    return within(context, part / whole, near, axes, sp.S.One), [one for one in far if one is not sp.true]
+    return within(context, part / whole, near, axes, sp.S.One), far
 
 
 def within(context: Context, term: sp.Expr, conditions: list[sp.Basic], axes: Plate, otherwise: sp.Expr) -> sp.Expr:
@@ -214,7 +237,7 @@ def as_function(context: Context, node: Node) -> Value:
     if node.callee == "pdf":
         if law.distribution.is_discrete:
             context.demand_whole(x.entry, node[2], f"{node[2]} is not whole", x.plate)
-        return replace(x, entry=within(context, law.density, list(law.outcome_conditions), x.plate, sp.S.Zero))
+        return replace(x, entry=within(context, law.density, list(where_dense(law)), x.plate, sp.S.Zero))
     is_upper = node.callee == "survival"
     point = x.entry
     if law.distribution.is_discrete:

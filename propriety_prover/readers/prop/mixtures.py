@@ -61,7 +61,7 @@ def components(context: Context, node: Node, frame: Frame, plate: Plate = ()) ->
     else:
         law = laws.law_of(context, node, frame)
         laws.require_valid(context, law, frame, node)
-        yield Component(sp.S.One, law, law.outcome_conditions, outcomes.fixed_domain(context, law), plate, context)
+        yield Component(sp.S.One, law, laws.where_dense(law), outcomes.fixed_domain(context, law), plate, context)
 
 
 def domain_of(parts: list[Component], node: Node, is_prior: bool) -> Domain:

@@ -13,6 +13,7 @@ from ...model.facts import Facts
 from ...model.quantities import Domain
 from .context import Context
 from .declarations import fixed
+from .laws import has_density_at, where_dense
 from .parsing import Node
 from .values import Value
 
@@ -24,9 +25,8 @@ def fixed_domain(context: Context, law: Law) -> Domain:
     lowers, uppers = ([fixed(context, sp.S.One * ends[side]) for ends in law.ends] for side in (0, 1))
     lower = sp.Max(-sp.oo, *(end for end in lowers if end is not None))
     upper = sp.Min(sp.oo, *(end for end in uppers if end is not None))
-    is_discrete = law.distribution.is_discrete
-    holds = (end.is_finite is not False and (is_discrete or _has_density_at(law, end)) for end in (lower, upper))
-    return Domain(lower, upper, is_discrete, *holds)
+    holds = (end.is_finite is not False and has_density_at(law, end) for end in (lower, upper))
+    return Domain(lower, upper, law.distribution.is_discrete, *holds)
 
 
 def note_symbolic(context: Context, outcome: sp.Expr, domain: Domain) -> None:
@@ -42,8 +42,7 @@ def check_data(context: Context, factor: Factor, node: Node, problem: str) -> No
     """Refuses data that no value of the parameters allows."""
     law, model = factor.law, context.scope.model
     assert law is not None
-    guard = Guard(sp.true, factor.plate, node.place, problem)
-    check_conditions(context, replace(factor, support=law.outcome_conditions), node, problem)
+    check_conditions(context, replace(factor, support=where_dense(law)), node, problem)
     facts = Facts.of(model, factor.plate)
     for condition in law.outcome_conditions:
         if (
@@ -56,9 +55,6 @@ def check_data(context: Context, factor: Factor, node: Node, problem: str) -> No
             for row in (int(values.argmin()), int(values.argmax())):
                 if facts.on_rows(np.array([row])).holds(~condition):
                     raise node.error(f"{problem}{on_row(facts.rows, law.outcome, row)}.", _MEND)
-    for end in () if law.distribution.is_discrete else law.distribution.ends(*law.arguments):
-        if end.is_number and end.is_finite and not _has_density_at(law, end):
-            is_proved(model, replace(guard, condition=sp.Ne(law.outcome, end)), _MEND)
 
 
 def check_conditions(context: Context, factor: Factor, node: Node, problem: str) -> None:
@@ -66,13 +62,6 @@ def check_conditions(context: Context, factor: Factor, node: Node, problem: str)
     for condition in factor.support:
         if not model.unknowns_in(condition):
             is_proved(model, Guard(condition, factor.plate, node.place, problem), _MEND)
-
-
-def _has_density_at(law: Law, end: sp.Expr) -> bool:
-    if law.distribution.is_multivariate or sp.false in law.requirements:
-        return False
-    density = law.distribution.density(end, *law.arguments)
-    return not (density == 0 or density.has(sp.nan, sp.zoo) or any(power.base == 0 for power in density.atoms(sp.Pow)))
 
 
 def rows_where(context: Context, factor: Factor, condition: sp.Basic, node: Node) -> np.ndarray:

@@ -81,6 +81,8 @@ MISTAKES = [
     ("likelihood pdf(Poisson(m), y/2)|m ~ LogFlat", "y/2", "not whole"),
     ("y ~ Binomial(4.5, q)|q ~ Flat(0, 1)", "4.5", "not whole"),
     ("y ~ w*PointMass(0.5) + (1 - w)*Poisson(1)|w ~ Flat(0, 1)", "w*PointMass(0.5) + (1 - w)*Poisson(1)", "whole"),
+    ("x ~ Censored(LogNormal(m, sd = 1), left = x < 1)|m ~ Flat", "x", "lies past its bound"),
+    ("param u[n]|u[i] ~ Flat for i in 1..13", "u[i]", "u[14] has no prior"),
     ("r = sqrt(b)|p(b) propto ifelse(b > 0, exp(-r), 1)", "r", "Write it out here"),
     ("likelihood ifelse(x > 0, exp(m*sum(log(x))), 1)|m ~ Flat", "log(x)", "x[1] = 0"),
     ("data G = [[1, 1], [2, 2], [1, 3]]|y[i] ~ Normal(u[G[i, 1]], sd = 1)|u ~ Flat", "u", "size of u"),

@@ -83,6 +83,12 @@ CASES = [
         "u",
         np.log(0.2 * norm.pdf(y, u[0]) + 0.8 * norm.pdf(y, u[1])),
     ),
+    (
+        "k ~ w*Normal(a, sd = 1) + (1 - w)*LogNormal(0, sd = s)",
+        "was",
+        np.log(w * norm.pdf(k, a) + (1 - w) * stats.lognorm.pdf(k, s)),
+    ),
+    ("likelihood survival(LogNormal(0, sd = s), k)", "s", stats.lognorm.logsf(k, s)),
     ("k ~ w*PointMass(0) + (1 - w)*Poisson(s)", "ws", np.log(w * (k == 0) + (1 - w) * stats.poisson.pmf(k, s))),
     ("k ~ w*PointMass(0) + (1 - w)*Exponential(rate = s)", "ws", np.log([w, (1 - w) * s * np.exp(-3 * s), w])),
     (
