@@ -88,9 +88,19 @@ def product(a: Value, b: Value) -> Value:
     kinds: list[Kind] = ["scalar", "row_vector", "vector", "matrix"]
 
     def entry(*own: Scalar) -> Scalar:
+        if _is_diagonal(a) or _is_diagonal(b):
+            k = own[0] if _is_diagonal(a) else own[-1]
+            return s.mul(a.at(*own[:outer], k), b.at(k, *own[outer:]))
         return total(inner, lambda k: s.mul(a.at(*own[:outer], k), b.at(k, *own[outer:])))
 
     return built(a.shape[:-1] + b.shape[1:], kinds[2 * outer + len(b.shape) - 1], entry)
+
+
+def _is_diagonal(x: Container) -> bool:
+    body = x.formula.args[-1]
+    if x.kind != "matrix" or x.journal or x.pins or s.op_of(body) != "choose" or not s.same(*x.shape):
+        return False
+    return body.args[2] == 0 and s.op_of(body.args[0]) == "eq" and body.args[0].args == x.formula.bound
 
 
 def of_matrix(op: str, x: Container) -> Container:

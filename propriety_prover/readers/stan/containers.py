@@ -58,7 +58,7 @@ class Journal:
 class Container:
     """`formula` and the keys of the journal leave out the pinned axes."""
 
-    shape: tuple[Scalar, ...]
+    shape: tuple[Any, ...]  # of Scalars
     kind: Kind
     formula: Term
     names: frozenset[str]

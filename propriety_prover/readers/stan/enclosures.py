@@ -9,11 +9,20 @@ import sympy as sp
 
 from ...maths import intervals
 from ...maths.intervals import ABOVE_ZERO, INF, LINE, OPEN_UNIT, Interval
+from ...model.distributions import DISTRIBUTIONS
 from . import scalars as s
 from .scalars import Scalar, Term
 
 UNIT = Interval(Fraction(0), Fraction(1))
 _SHARE = ABOVE_ZERO & UNIT
+_ONE = Interval.point(1)
+# Families whose density is positive wherever Stan takes its arguments, if the last of them lies in this range.
+_POSITIVE = {
+    **dict.fromkeys(("Normal", "StudentT", "Cauchy", "Logistic", "Laplace", "Gamma", "Exponential"), LINE),
+    **dict.fromkeys(("NegBinomial", "CategoricalLogit", "OrderedLogistic", "OrderedProbit"), LINE),
+    **dict.fromkeys(("Bernoulli", "Binomial"), OPEN_UNIT),
+    **dict.fromkeys(("Poisson", "Categorical"), ABOVE_ZERO),
+}
 
 
 def _log(x: Interval) -> Interval | None:
@@ -36,7 +45,7 @@ _ENCLOSURES: dict[str, Callable[..., Interval | None]] = {
     "abs": abs,
     "min": intervals.FUNCTIONS[sp.Min],
     "max": intervals.FUNCTIONS[sp.Max],
-    "exp": lambda x: _SHARE if x.upper <= 0 else ABOVE_ZERO,
+    "exp": intervals.exp,
     "inv_logit": lambda _: OPEN_UNIT,
     "Phi": lambda _: OPEN_UNIT,
     "softmax": lambda *_: _SHARE,
@@ -48,14 +57,14 @@ _ENCLOSURES: dict[str, Callable[..., Interval | None]] = {
     "choose": lambda _, a, b: a | b,
     "table": lambda *parts: reduce(Interval.__or__, parts),
     "pick": lambda entries, *_: entries,
-    "sum": lambda first, last, body: body * Interval(Fraction(int(last.lower >= first.upper)), INF),
+    "sum": lambda first, last, body: body * intervals.FUNCTIONS[sp.Max](last + -first + _ONE, Interval.point(0)),
     "prod": lambda first, last, body: _SHARE if body in _SHARE else UNIT if body in UNIT else LINE,
     **dict.fromkeys(s.COMPARISONS, lambda *_: UNIT),
 }
 
 
 def enclosure(term: Scalar, done: dict[Term, Interval | None]) -> Interval | None:
-    """A range for the term, or None unless it is certain to be a number for which Stan rejects nothing."""
+    """A range for the term, or None unless it is certain to be a number wherever the checks of its calls pass."""
     if not isinstance(term, Term):
         return Interval.point(term)
     if term not in done:
@@ -71,6 +80,8 @@ def _enclosure(term: Term, done: dict[Term, Interval | None]) -> Interval | None
         return _between(*term.label[1:]) if term.op == "opaque" else LINE
     if term.op == "choose" and s.op_of(term.args[2]) == "unset" and not s.names_of(term.args[0]):
         return enclosure(term.args[1], done)
+    if term.op == "law":  # the call has added its own check
+        return _of_law(term.label, [enclosure(part, done) for part in (term.args[0], *term.args[3:])])
     if term.op == "fold":
         return _invariant(term, done)
     parts = [enclosure(part, done) for part in term.args]
@@ -78,6 +89,12 @@ def _enclosure(term: Term, done: dict[Term, Interval | None]) -> Interval | None
         return None
     values = _ENCLOSURES[term.op](*parts)
     return values & UNIT if values and term.op == "add" and _is_mean_of_shares(term, done) else values
+
+
+def _of_law(family: str, parts: list[Any]) -> Interval | None:
+    if family not in _POSITIVE or None in parts or parts[-1] not in _POSITIVE[family]:
+        return None
+    return -abs(LINE) if DISTRIBUTIONS[family].is_discrete else LINE
 
 
 def _invariant(fold: Term, done: dict[Term, Interval | None]) -> Interval | None:

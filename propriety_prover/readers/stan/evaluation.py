@@ -180,7 +180,7 @@ def numbers_of(whole: Container) -> np.ndarray | None:
     """The entries in C order, if there are some and all are rational."""
     if whole.names or whole.formula.free or whole.pins or Term in map(type, whole.shape) or 0 in whole.shape:
         return None
-    work = math.prod(whole.shape) * whole.formula.size  # type: ignore[arg-type]
+    work = math.prod(whole.shape) * whole.formula.size
     if not (whole.journal or whole.is_integer or (work <= MOST_WORK and may_be_rational(whole.formula))):
         return None
     if whole.journal or not whole.is_integer:

@@ -4,14 +4,12 @@ from dataclasses import replace
 
 import sympy as sp
 
-from ...maths.functions import Grid, complement
-from ...maths.terms import fresh_index, mentions, name_of, names_in, plate_of
+from ...maths.functions import complement
+from ...maths.terms import mentions, name_of
 from ...model.factors import Law, Role
-from ...model.model import Model
 from .failures import AlwaysFails, Unmodelled
+from .grids import GridWriter
 from .scalars import Term
-from .states import StateWriter
-from .writer import TOLERANCE
 
 _INVERSES = ("InvGamma", "InvChiSquare", "ScaledInvChiSquare")
 # Outside their supports Stan gives these the log density -inf, and it rejects for the others.
@@ -21,13 +19,11 @@ _REJECTING_ZERO = ("Gamma", "Frechet", "Rayleigh", "LogLogistic")
 _VANISHING_AT_ZERO = ("LogNormal", *_INVERSES)
 # At an end these hold a multiple of log(0), which is infinite, or NaN, or is dropped by `~`.
 _SINGULAR = ("Beta", "Weibull", "ChiSquare")
-_SYMMETRIC = ("MvNormal", "MvNormalPrec", "MvStudentT", "Wishart", "InvWishart")
 
 
-class LawWriter(StateWriter):
+class LawWriter(GridWriter):
     """`role` is that of the laws written so far."""
 
-    model: Model
     role: Role = "other"
 
     def law(self, term: Term) -> Law:
@@ -35,11 +31,7 @@ class LawWriter(StateWriter):
         if term.op == "law" and outcome in (sp.oo, -sp.oo):
             raise AlwaysFails("an infinite outcome")
         self._note_role(outcome)
-        if term.label in ("Categorical", "Multinomial"):
-            arguments[-1] = self._normalised(arguments[-1])
-        elif term.label in _SYMMETRIC:
-            outcome, *arguments = map(self._symmetrised, (outcome, *arguments))
-        law = Law(term.label, self._normalised(outcome) if term.label == "Dirichlet" else outcome, tuple(arguments))
+        law = self.as_stan_takes(Law(term.label, outcome, tuple(arguments)))
         first, last = law.ends[0]
         if term.op == "law" and law.family in _SINGULAR and any(self._is_stuck(outcome, end) for end in (first, last)):
             raise AlwaysFails(f"a value at the very end of the support of a {law.family} law")
@@ -49,35 +41,11 @@ class LawWriter(StateWriter):
         upper = upper if upper == sp.oo or self.holds(upper <= last) else sp.Min(upper, last)
         return replace(law, lower=lower, upper=upper)
 
-    def _holds_given_reals(self, term: sp.Basic) -> bool:
-        return mentions(term, [name for name in self.model.arrays if not self.quantities[name].domain.integer])
-
-    def _normalised(self, shares: Grid) -> Grid:
-        """Stan takes shares that add to 1 within its tolerance, as rounded data do."""
-        is_given = not mentions(shares, [*self.model.unknowns, *self.model.symbolic])
-        own = fresh_index({*self.quantities, *names_in(shares), *map(str, self.symbols.values())})
-        whole = sp.Sum(shares.at(own), (own, 1, *shares.shape))
-        if not (is_given or self._holds_given_reals(shares)) or self.holds(sp.Eq(whole, 1, evaluate=False)):
-            return shares
-        self.need(abs(whole - 1) <= TOLERANCE)
-        return Grid(shares.args[0] / whole, *shares.limits)
-
-    def _symmetrised(self, matrix: sp.Basic) -> sp.Basic:
-        """Likewise for data that are symmetric within its tolerance."""
-        is_entry = isinstance(matrix, Grid) and len(matrix.limits) == 2 and isinstance(matrix.args[0], sp.Indexed)
-        if not is_entry or mentions(matrix, [*self.model.unknowns, *self.model.symbolic]):
-            return matrix
-        entry, mirrored = matrix.args[0], matrix.at(*(limit[0] for limit in reversed(matrix.limits)))
-        outer, self.inside = self.inside, self.inside + plate_of(matrix)
-        is_near = not self.holds(sp.Eq(entry, mirrored)) and self.holds(abs(entry - mirrored) <= TOLERANCE)
-        self.inside = outer
-        return Grid((entry + mirrored) / 2, *matrix.limits) if is_near else matrix
-
     def _note_role(self, outcome: sp.Basic) -> None:
         if not self.model.unknowns_in(outcome):
             self.role = "likelihood"
         elif self.role == "other":
-            self.role = "likelihood" if self._holds_given_reals(outcome) else "prior"
+            self.role = "likelihood" if self.holds_given_reals(outcome) else "prior"
 
     def off_zero(self, law: Law) -> list[sp.Basic]:
         """What Stan asks of an outcome beyond the support, which includes its ends."""

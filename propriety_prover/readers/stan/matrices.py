@@ -56,9 +56,9 @@ def _orthogonalised(x: Container) -> tuple[Container, Container, Container]:
     """Data as U T, for orthogonal columns U and unit upper triangular T, with the squared lengths of the columns."""
     from flint import fmpq, fmpq_mat
 
-    if (values := numbers_of(x)) is None or x.shape[1] > MOST_FACTORED:  # type: ignore[operator]
+    if (values := numbers_of(x)) is None or x.shape[1] > MOST_FACTORED:
         raise Unmodelled("the QR decomposition of anything but a narrow matrix of given data")
-    whole = fmpq_mat(*x.shape, [fmpq(*value.as_integer_ratio()) for value in values])
+    whole = fmpq_mat(x.shape[0], x.shape[1], [fmpq(*value.as_integer_ratio()) for value in values])
     rows = (whole.transpose() * whole).tolist()
     for j, pivot in enumerate(rows):
         if pivot[j] == 0:

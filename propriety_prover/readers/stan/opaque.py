@@ -1,7 +1,9 @@
 """Stand-ins for values that are not modelled, or whose terms have grown too long."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import count
 
 import sympy as sp
@@ -9,13 +11,14 @@ import sympy as sp
 from ...maths.intervals import ABOVE_ZERO, LINE, OPEN_UNIT
 from . import scalars as s
 from .containers import Blank, Container, Value, holds_integers
-from .enclosures import UNIT, enclosure
+from .enclosures import enclosure
 from .evaluation import numbers_of
 from .scalars import Scalar, Term
 
 MOST_SIZE = 6_000
 MOST_DEPTH = 100
 LONG_DATA_FORMULA = 400
+LARGEST = 10**300  # of a bound that is kept
 TOO_LONG = "a term too long to write out"
 
 
@@ -62,13 +65,16 @@ class Opaques:
         free, names, values = s.free_in(term), s.names_of(term), enclosure(term, {})
         outer = s.by_age(free.difference(positions))
         on_loss(term, 0 if values is not None else self.factor(names, sp.S.One, *outer))
-        values, inside = values or LINE, self.scalar("long", names, *outer, *positions)
+        values = values or LINE
+        lower = sp.Integer(math.floor(min(values.lower, LARGEST))) if values.lower > -LARGEST else -sp.oo
+        upper = sp.Integer(math.ceil(max(values.upper, -LARGEST))) if values.upper < LARGEST else sp.oo
+        unknown = partial(self.scalar, "long", names, *outer, *positions)
         if s.is_integer(term):
-            return s.apply("floor", inside)
+            return s.apply("floor", unknown())
         if values in OPEN_UNIT:
-            return s.apply("inv_logit", inside)
-        if values in ABOVE_ZERO:  # a closed range could not say that it is never 0
-            ends = -sp.oo, sp.S.Zero if values in UNIT else sp.oo
-            return s.apply("exp", self.scalar("long", names, *inside.args[1:], ends=ends))
-        upper = sp.S.Zero if values.upper <= 0 else sp.S.One if values.upper <= 1 else sp.oo
-        return self.scalar("long", names, *inside.args[1:], ends=(sp.S.Zero if values.lower >= 0 else -sp.oo, upper))
+            return s.apply("inv_logit", unknown())
+        if values not in ABOVE_ZERO or lower > 0:
+            return unknown(ends=(lower, upper))
+        if upper == sp.oo:  # a closed range could not say that it is never 0
+            return s.apply("exp", unknown())
+        return s.mul(int(upper), s.apply("exp", unknown(ends=(-sp.oo, sp.S.Zero))))

@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import accumulate
 from operator import attrgetter
 from posixpath import normpath
+from typing import Any
 
 from lark import Tree
 
@@ -76,7 +77,7 @@ class Program:
 
     @cached_property
     def _last_uses(self) -> dict[str, int]:
-        names = (use.children[0] for tree in self.density_code for use in tree.find_data("name"))
+        names: Iterator[Any] = (use.children[0] for tree in self.density_code for use in tree.find_data("name"))
         return {str(name): name.start_pos for name in sorted(names, key=attrgetter("start_pos"))}
 
     def place(self, part: Tree) -> Place:

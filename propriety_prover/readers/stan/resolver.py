@@ -39,7 +39,7 @@ class Resolver:
         is_nested = any(
             part.bound and not getattr(part.args[-1], "is_plain", True) for part in s.parts_of(term.args[-1])
         )
-        return FEW_COMPONENTS if self.kept or is_nested else MOST_WRITTEN_OUT
+        return FEW_COMPONENTS if self.kept else s.SHORT_TABLE if is_nested else MOST_WRITTEN_OUT
 
     def formula(self, value: Scalar) -> Scalar:
         if not isinstance(value, Term):
@@ -55,7 +55,7 @@ class Resolver:
             return self.formula(s.pick(self.columns.formula(term.args[0]), *term.args[1:]))
         if term.op == "pick" and term.args[0].op == "fold" and self.points.knows(position := term.args[1]):
             number = self._even(position) if s.free_in(position).isdisjoint(self.kept) else position
-            return s.pick(self.formula(term.args[0]), self.formula(number))
+            return s.rebuilt(term, (self.formula(term.args[0]), self.formula(number)))
         if term.op == "choose" and self.points.knows(term.args[0]):
             return self._branch(term)
         if (
@@ -155,7 +155,8 @@ class Resolver:
         except Uneven as uneven:
             if uneven.condition.free.isdisjoint(term.bound):
                 raise
-            if Term in map(type, shape) or np.prod(shape) > self._most_written_out(term):  # type: ignore[arg-type]
+            is_diagonal = uneven.condition.op == "eq" and set(uneven.condition.args) == set(term.bound)
+            if is_diagonal or Term in map(type, shape) or np.prod(shape) > self._most_written_out(term):  # type: ignore[arg-type]
                 body = replace(self, points=points, kept=self.kept.union(term.bound)).formula(term.args[-1])
             else:
                 body = self._entry_by_entry(term, shape)
@@ -176,15 +177,10 @@ def within_bounds(term: Any, points: Points, is_in_branch: bool = False) -> Any:
         return term
     is_in_branch = is_in_branch or term.op == "choose"
     if term.op == "grid":
-        ranges = [(axis, 1, size) for axis, size in zip(term.bound, term.args, strict=False)]
-    elif term.op == "flow":
-        ranges = []
-    else:
-        ranges = [
-            (index, *(within_bounds(end, points, is_in_branch) for end in term.args[:2])) for index in term.bound[:1]
-        ]
-    for limit in ranges:
-        points = points.extended(*limit)
+        for axis, size in zip(term.bound, term.args, strict=False):
+            points = points.extended(axis, 1, size)
+    elif term.bound and term.op != "flow":
+        points = points.extended(term.bound[0], *(within_bounds(end, points, is_in_branch) for end in term.args[:2]))
     args = [within_bounds(part, points, is_in_branch) for part in term.args]
     for axis, size in enumerate(_sizes(term)):
         if points.knows(args[axis]) and not points.is_empty:

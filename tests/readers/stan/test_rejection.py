@@ -234,3 +234,26 @@ def test_rounded_data_pass_within_stans_tolerance(body, data):
 def test_a_datum_that_is_no_scale_is_named():
     with pytest.raises(InputError, match="whatever the parameters"):
         model_of(f"data {{ real s; }} {HEAD} model {{ m ~ normal(0, s); }}", {"s": 0})
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "[1]' ~ multi_normal_cholesky([0]', [[m]]);",
+        "[1, 2]' ~ multi_student_t_cholesky(3, [0, 0]', [[1, 0], [5, m]]);",
+        "[[m]] ~ wishart_cholesky(3, [[1]]);",
+        "[[1, 0], [0, 1.5 - m / 2]] ~ lkj_corr(2);",
+    ],
+)
+def test_the_diagonal_of_a_matrix_argument(body):
+    model = model_of(f"{HEAD} model {{ {body} }}")
+    assert is_rejected(model, -1.0)
+    assert not is_rejected(model, 1.0)
+
+
+@pytest.mark.parametrize(
+    "factor", ["L", "diag_pre_multiply(s, L)", "diag_matrix(s) * L", "cholesky_decompose(C) * s[1]"]
+)
+def test_a_usual_cholesky_factor_needs_no_condition(factor):
+    head = "parameters { cholesky_factor_corr[3] L; vector<lower=0>[3] s; corr_matrix[3] C; }"
+    assert len(model_of(f"{head} model {{ s ~ multi_normal_cholesky(s * 0, {factor}); }}").factors) == 1

@@ -8,6 +8,7 @@ import sympy as sp
 from helpers import model_of, verdict_of
 
 from propriety_prover.maths.functions import Opaque
+from propriety_prover.model.facts import Facts
 from propriety_prover.model.source import InputError
 
 PROGRAMS = Path(__file__).parent / "programs"
@@ -107,7 +108,7 @@ def test_a_long_mean_of_shares_is_still_a_share():
 
 def test_a_long_sum_of_shares_is_not():
     model = model_of(UNSEEN.replace("STEP", "(1 - a[t]) + b[t] * chi"), {"T": 60})
-    assert {term.args[2] for term in opaques(model)} == {sp.oo}
+    assert Facts.of(model).interval(model.factors[0].law.arguments[0]).upper > 1
 
 
 RAGGED = """data { array[3] int y; } parameters { real<lower=0, upper=1> p; }
@@ -119,3 +120,11 @@ def test_data_are_checked_on_each_row_of_a_ragged_sum():
     assert len(model_of(RAGGED.replace("FIRST", "y[i]"), {"y": [2, 7, 4]}).factors) == 1
     with pytest.raises(InputError, match="whatever the parameters"):
         model_of(RAGGED.replace("FIRST", "y[i] - 1"), {"y": [2, 7, 4]})
+
+
+def test_a_long_mixture_of_discrete_laws_keeps_its_bound():
+    step = "lp = log_sum_exp(lp + bernoulli_lpmf(1 | a[t]), lp + poisson_lpmf(t | b[t]));"
+    program = f"""data {{ int T; }} parameters {{ vector<lower=0, upper=1>[T] a; vector<lower=0, upper=1>[T] b; }}
+    model {{ real lp = 0; for (t in 1:T) {{ {step} if (t > T) break; }} target += lp; }}"""
+    assert opaques(model_of(program, {"T": 30}))
+    assert verdict_of(program, {"T": 30}) == "proper"
