@@ -1,6 +1,7 @@
 """Factors that have the rows of others. Each pair of data sets lies on the two sides of a known boundary."""
 
 import pytest
+from helpers import decision_of
 
 
 def stan(data, parameters, model):
@@ -100,3 +101,21 @@ def test_a_mixture_of_spatial_and_plain_effects_is_centred(decide):
     # Each positive count but one costs a factor 1/s.
     assert decide(text, {"k": [1, 2, 3, 0]}).verdict == "proper"
     assert decide(text, {"k": [1, 2, 0, 0]}).verdict == "improper"
+
+
+@pytest.mark.parametrize(("power", "verdict"), [("1/2", "proper"), ("7/5", "proper"), ("3/2", "improper")])
+def test_steins_prior_is_integrable_at_the_origin_below_half_the_dimension(power, verdict):
+    decision = decision_of(f"param u[3]\ny ~ Normal(u, sd = 1)\np(u) propto sum(u^2)^(-{power})", {"y": [1, 2, 3]})
+    assert decision.verdict == verdict
+    assert [(cause.parameters, cause.limit) for cause in decision.causes] == [(("u",), "0")] * (verdict == "improper")
+
+
+@pytest.mark.parametrize(("power", "verdict"), [("1", "improper"), ("11/10", "proper")])
+def test_a_bivariate_t_kernel(decide, power, verdict):
+    assert decide(f"param a; param b; p(a, b) propto (1 + a^2 + (a - b)^2)^(-{power})").verdict == verdict
+
+
+@pytest.mark.parametrize(("y", "is_proper"), [([1, 2, 4], True), ([1, 2, 3], False)])
+def test_uniform_errors_need_a_point_off_the_line(decide, y, is_proper):
+    text = "y ~ Uniform(a + b*x - s, a + b*x + s); a, b ~ Flat; s ~ LogFlat"
+    assert (decide(text, {"x": [0, 1, 2], "y": y}).verdict == "proper") == is_proper

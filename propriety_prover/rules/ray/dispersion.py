@@ -71,14 +71,15 @@ def check(goal: Model, witness: Witness) -> Inference:
         require(not np.isin(conflict, anchors).any(), "an anchor is used twice")
         check_empty(regression.fitting(conflict), shown["proof"])
     _require_surrounded(regression, anchors, conflicts)
-    bounds = [_cauchy(variable) for variable in regression.scales.variables]
+    bounds = [_bound(variable) for variable in regression.scales.variables]
     rest = goal.changed(without=regression.flat.shapes, dropping=[factor], factors=bounds)
     return bounded_above(rest, findings=regression)
 
 
-def _cauchy(variable: Variable) -> Factor:
+def _bound(variable: Variable) -> Factor:
+    """exp(-sqrt|g|), which spares the proof a value for c."""
     entry = variable.entry(*(limit.symbol for limit in variable.plate))
-    return Factor.of(Law("Cauchy", entry, (sp.S.Zero, sp.S.One)), variable.plate)
+    return Factor.of(Law("GenNormal", entry, (sp.S.Zero, sp.S.One, sp.S.Half)), variable.plate)
 
 
 def read_regression(goal: Model, factor: Factor, scales: list[str]) -> Regression:

@@ -113,20 +113,32 @@ class Form:
             yield from by_scale(rows, branch, self.scales.names, self.scales.free_logarithms())
 
     def _add_condition(self, facts: Facts, condition: sp.Basic, factor: Factor) -> None:
-        is_inequality = getattr(condition, "rel_op", "") in ("<", "<=", ">", ">=")
-        slack = condition.gts - condition.lts if is_inequality else None
-        if slack is not None and (ends := interval_ends(facts, slack, self.locations)):
+        """Any condition may be left out of a bound."""
+        if getattr(condition, "rel_op", "") not in ("<", "<=", ">", ">="):
+            self.is_bound = True
+            return
+        slack = condition.gts - condition.lts
+        if ends := interval_ends(facts, slack, self.locations):
             slack = ends.width(self.locations)
             if facts.is_positive(slack):
                 return
-        if slack is not None and mentions(slack, self.locations) and affine_terms(slack, self.locations):
+        if mentions(slack, self.locations) and affine_terms(slack, self.locations):
+            self._add_constraint(facts, slack, factor)
+            return
+        self.is_bound = True
+        if not mentions(condition, self.locations) and all(map(facts.is_positive, condition.args)):
+            self.scales.prior.damping += [size for _, size in self.scales.sizes(facts, condition.lts / condition.gts)]
+
+    def _add_constraint(self, facts: Facts, slack: sp.Expr, factor: Factor) -> None:
+        """It is hard. But term + margin >= 0, where only the margin holds scales, is at most a wall with that scale."""
+        margin = sp.Add(*(part for part in sp.Add.make_args(slack) if mentions(part, self.scales.names)))
+        if margin == 0 or mentions(margin, self.locations):
             _, term, _, _ = self._rows(facts, slack)[0]
             self.classes.append(RowClass(term, facts, is_wall=True, factor=factor))
             return
         self.is_bound = True
-        sides = (condition.lts, condition.gts) if is_inequality and not mentions(condition, self.locations) else ()
-        if sides and all(map(facts.is_positive, sides)):
-            self.scales.prior.damping += [size for _, size in self.scales.sizes(facts, sides[0] / sides[1])]
+        for rows, level in self.scales.sizes(facts, margin):
+            self.classes.append(RowClass(slack - margin, rows, True, level, margin, factor=factor))
 
     def _add_kernel(self, facts: Facts, kernel: sp.Expr, factor: Factor) -> None:
         reading = Reading(facts, self.locations, self.scales.names).read(kernel)
@@ -187,7 +199,7 @@ def read_form(goal: Model, scale_names: tuple[str, ...]) -> Form:
     try:
         return _form_of(goal, locations, scale_names, goal.factors)
     except Declined:
-        if len(together := joined(goal.factors, locations)) == len(goal.factors):
+        if len(together := joined(goal, locations)) == len(goal.factors):
             raise
     return _form_of(goal, locations, scale_names, together)
 

@@ -1,24 +1,23 @@
 """Multiplies out factors that make a row only together, such as a density and a normaliser on another line."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import replace
 
 import sympy as sp
 
-from ...maths.terms import Range, index
+from ...maths.terms import Range, fresh_index
 from ...model.factors import Factor
+from ...model.model import Model
 
-ROW = index("_row")
 
-
-def joined(factors: Sequence[Factor], locations: Collection[str]) -> list[Factor]:
+def joined(goal: Model, locations: Collection[str]) -> list[Factor]:
     """The same product, with one factor for those that have the same locations and the same range of rows."""
     groups: dict[object, list[Factor]] = {}
-    for number, factor in enumerate(factors):
+    for number, factor in enumerate(goal.factors):
         names = factor.names.intersection(locations)
         key = (names, factor.plate[0][1:]) if names and _has_one_index(factor) else number
         groups.setdefault(key, []).append(factor)
-    return [group[0] if len(group) == 1 else _product(group) for group in groups.values()]
+    return [group[0] if len(group) == 1 else _product(group, fresh_index(goal.names)) for group in groups.values()]
 
 
 def _has_one_index(factor: Factor) -> bool:
@@ -28,12 +27,12 @@ def _has_one_index(factor: Factor) -> bool:
     return len(factor.plate) == 1 or (len(factor.plate) > 1 and is_summable and is_filled)
 
 
-def _product(group: list[Factor]) -> Factor:
+def _product(group: list[Factor], index: sp.Symbol) -> Factor:
     kernel, support = sp.S.One, []
     for factor in group:
         row, *further = factor.plate
         whole = sp.exp(sp.Sum(factor.kernel.exp, *further[::-1])) if further else factor.kernel
-        kernel *= whole.xreplace({row.symbol: ROW})
-        support += [condition.xreplace({row.symbol: ROW}) for condition in factor.support]
+        kernel *= whole.xreplace({row.symbol: index})
+        support += [condition.xreplace({row.symbol: index}) for condition in factor.support]
     first = group[0]
-    return replace(first.with_kernel(kernel), plate=(Range(ROW, *first.plate[0][1:]),), support=tuple(support))
+    return replace(first.with_kernel(kernel), plate=(Range(index, *first.plate[0][1:]),), support=tuple(support))

@@ -46,7 +46,7 @@ def explain(step: Step) -> Blocks:
     yield Items([Series(rows) for rows in sets])
     yield Text(
         r"Each choice of one row from each set was checked to be a basis in which $v$ is positive. So by @lemma the "
-        r"factor leaves at most a constant times Cauchy densities of $g$, and it is enough to consider",
+        r"factor leaves at most a constant times $\prod_k \exp(-|g_k|^{1/2})$, and it is enough to consider",
         lemma=LOG_SCALES,
     )
     yield ShowKernel(step.inference.subgoals[0])
