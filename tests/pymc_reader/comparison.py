@@ -7,7 +7,7 @@ from pymc.pytensorf import compile as compiled
 
 from propriety_prover.numerics.density import log_kernel
 
-WITHOUT_A_COMPILER = "FAST_COMPILE"  # PyTensor's mode that runs in Python
+WITHOUT_A_COMPILER = "FAST_COMPILE"  # the mode of PyTensor that runs in Python
 
 
 def built(statements):
@@ -32,7 +32,8 @@ def _our_values(rv, value, unknowns):
 def _compiled(model, priors):
     """The log density, and then the variables as they were declared."""
     density = model.logp(vars=[*priors, *model.observed_RVs, *model.potentials], jacobian=False)
-    return compiled(model.value_vars, [density, *model.replace_rvs_by_values(model.free_RVs)], on_unused_input="ignore")
+    outputs = [density, *model.replace_rvs_by_values(model.free_RVs)]
+    return compiled(model.value_vars, outputs, on_unused_input="ignore")
 
 
 def log_densities(model, ours, count=3, spread=0.4):

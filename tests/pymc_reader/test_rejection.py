@@ -67,7 +67,7 @@ def test_an_infinite_term_need_not_reject_its_point(name):
     with np.errstate(all="ignore"):
         assert np.isfinite(model.compile_logp(mode=WITHOUT_A_COMPILER)({"a": -1.5, "b": -1.0}))
     (remark,) = read(model).remarks
-    assert "may be infinite" in remark or "may be invalid" in remark
+    assert "on a region" in remark or "may be invalid" in remark
 
 
 @pytest.mark.parametrize("name", REJECTIONS)
@@ -83,6 +83,21 @@ def test_the_logarithm_of_a_test_is_a_condition_on_the_support():
     assert (model.factors[-1].kernel, model.factors[-1].support) == (sp.exp(a), (a + b < 3,))
 
 
+def test_without_its_checks_pymc_lets_a_probability_pass_one():
+    with pm.Model(check_bounds=False) as model:
+        pm.Bernoulli("y", pm.HalfFlat("p"), observed=1)
+    assert "may be invalid" in read(model).remarks[0]
+
+
+def test_a_scale_is_checked_even_if_there_are_no_data():
+    assert "may be invalid" in read(built(lambda: pm.Normal("y", 0, pm.Flat("s"), observed=[]))).remarks[0]
+
+
+@pytest.mark.parametrize("spread", [{"sigma": np.inf}, {"tau": 0}])
+def test_a_normal_law_of_infinite_spread_is_not_taken_for_a_law(spread):
+    assert "infinite" in read(built(lambda: pm.Normal("a", 0, **spread))).remarks[0]
+
+
 def test_an_angle_without_its_transform_is_still_on_one_period():
     model = read(built(lambda: pm.VonMises("a", 0, 1, default_transform=None)))
     assert log_kernel(model, {"a": 4}) == -np.inf < log_kernel(model, {"a": 3})
@@ -91,6 +106,7 @@ def test_an_angle_without_its_transform_is_still_on_one_period():
 def test_the_weights_of_a_mixture_must_add_to_one():
     model = read(built(lambda: pm.NormalMixture("y", pm.Dirichlet("w", np.ones(3))[:2], [0, 1], 1, observed=1.0)))
     assert log_kernel(model, {"w": np.array([0.25, 0.25, 0.5])}) == -np.inf
+    assert "weights" in read(built(lambda: pm.NormalMixture("y", [0.5, 0.6], [0, 1], pm.HalfFlat("s")))).remarks[0]
 
 
 def test_an_unknown_operation_may_have_no_value():
@@ -99,4 +115,4 @@ def test_an_unknown_operation_may_have_no_value():
 
 
 def test_a_sort_always_has_a_value():
-    assert prove(built(lambda: observe(pt.sort(pm.Normal("a", shape=3))))).verdict == "proper"
+    assert not any(factor.support for factor in read(built(lambda: observe(pt.sort(pm.Flat("a", shape=3))))).factors)

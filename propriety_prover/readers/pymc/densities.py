@@ -17,7 +17,7 @@ from ...model.manifolds import manifold_of
 from ...model.model import Model
 from .graph import Graph, kind_of
 from .laws import law_of, outcome_axes
-from .tensors import Tensor, Unreadable
+from .tensors import UNCHECKED, Tensor, Unreadable
 
 MOST_COMPONENTS = 30
 
@@ -64,6 +64,10 @@ class Densities:
     def _law(self, rv: Any, outcome: sp.Basic, positions: Sequence[sp.Expr]) -> Law:
         if (law := law_of(self.graph, rv, outcome, positions)) is None:
             raise NoFamily
+        space = self.graph.space
+        if not space.check_bounds or any(limit.size == 0 for limit in space.plate):
+            for requirement in law.requirements:
+                space.require(requirement, UNCHECKED)
         return law
 
     def _censored(self, rv: Any, value: Tensor) -> Iterator[Factor]:
@@ -113,11 +117,12 @@ class Densities:
             raise NoFamily
         if atoms and (value.values is None or atoms[0] is None or len(parts) == 1):
             raise NoFamily
+        if weight.values is not None and not np.allclose(weight.values.sum(axis=-1), 1):
+            raise Unreadable("weights that do not add to 1")
         on_atom = np.broadcast_to(value.values == atoms[0] if atoms else False, value.shape)
         for is_on_atom in np.unique(on_atom):
             with self.graph.space.where(on_atom == is_on_atom) as (plate, at):
                 weights_at = [weight.at((*at, sp.Integer(k + 1))) for k in range(weight.shape[-1])]
-                start = len(self.graph.space.guards)
                 laws = [
                     None
                     if _is_atom(part)
@@ -125,15 +130,15 @@ class Densities:
                     for k, part in enumerate(parts if len(parts) > 1 else parts * len(weights_at))
                 ]
             if len(parts) - len(atoms) > 1 or on_atom.all():
-                self._insist_on_validity(laws, plate, start)
+                self._insist_on_validity(laws, plate)
             yield from self.guarded(self._mixed(weights_at, laws, bool(is_on_atom), plate))
 
-    def _insist_on_validity(self, laws: list[Law | None], plate: Plate, start: int) -> None:
+    def _insist_on_validity(self, laws: list[Law | None], plate: Plate) -> None:
         """An invalid component drops out of PyMC's sum, on all rows at once, and the others remain."""
         space = self.graph.space
         space.guards += [Guard(need, plate, problem="") for law in laws if law for need in law.requirements]
-        if space.unproved(start):
-            raise Unreadable("a component whose arguments may be invalid")
+        if space.unproved():
+            raise Unreadable(UNCHECKED)
 
     def _mixed(self, weights: list[sp.Expr], laws: list[Law | None], is_on_atom: bool, plate: Plate) -> Factor:
         model = self.graph.space.model

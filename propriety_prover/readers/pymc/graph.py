@@ -18,7 +18,7 @@ from sympy.core.symbol import Str
 from ...maths.functions import Opaque
 from ...maths.terms import plate_of
 from . import algebra, moves, scalars
-from .tensors import MINUS_INFINITE, Shape, Tensor, Unreadable, Workspace
+from .tensors import MINUS_INFINITE, UNCHECKED, Shape, Tensor, Unreadable, Workspace
 
 # Operations are known by the names of their classes.
 _UNCHANGED = {"ViewOp", "SpecifyShape", "ScalarFromTensor", "TensorFromScalar", "Unbroadcast", "DeepCopyOp"}
@@ -184,7 +184,7 @@ class Graph:
             for part in term.args:
                 self._require(part)
         else:
-            self.space.require(scalars.truth(term), MINUS_INFINITE)
+            self.space.require(scalars.truth(term), MINUS_INFINITE if self.space.check_bounds else UNCHECKED)
 
     def _elementwise(self, variable: Any, operands: list[Tensor]) -> Tensor | None:
         node, name = variable.owner, kind_of(variable.owner.op.scalar_op)

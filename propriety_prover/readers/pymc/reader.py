@@ -41,7 +41,7 @@ _INTERVALS = ("Interval", "IntervalTransform")
 class Reader:
     def __init__(self, source: Any) -> None:
         self.source = source
-        self.space = Workspace(set(source.named_vars))
+        self.space = Workspace(set(source.named_vars), source.check_bounds)
         self.graph = Graph(self.space)
 
     def read(self) -> Model:

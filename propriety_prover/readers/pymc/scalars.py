@@ -9,7 +9,7 @@ from ...maths.functions import BetaCdf, GammaCdf, GammaTail, InvLogit, Phi, comp
 from ...maths.intervals import RELATION_SIGNS
 from ...model.domains import power_conditions
 from .. import limits
-from .tensors import INFINITE, MINUS_INFINITE, Workspace
+from .tensors import INFINITE, MINUS_INFINITE, Unreadable, Workspace
 
 
 def indicator(condition: sp.Basic) -> sp.Expr:
@@ -184,6 +184,8 @@ def _settled(space: Workspace, test: sp.Basic) -> sp.Basic:
 
 
 def _power(space: Workspace, base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
+    if base == 0 and not exponent.is_positive:
+        raise Unreadable(INFINITE)
     if exponent != 0:
         space.mark_zeros(base, INFINITE, unless=exponent > 0)
     for condition in power_conditions(space.model, space.plate, base, exponent):

@@ -22,6 +22,7 @@ MOST_LISTED = 500  # entries of a stacked vector that a sum is written out for
 # one is marked. If it is not proved, only a term that reaches the log density as -inf can be read.
 INFINITE = "a term that may be infinite on a region"
 MINUS_INFINITE = "a term that may be -inf on a region"
+UNCHECKED = "arguments that may be invalid, and that PyMC may let pass"
 
 Shape = tuple[int, ...]
 
@@ -58,10 +59,11 @@ def _used(plate: Plate, term: sp.Basic) -> Plate:
 class Workspace:
     """`guards` are the conditions under which the terms written so far have real values.
 
-    `anonymous` lists the knowns that the user gave no name.
+    `anonymous` lists the knowns that the user gave no name. `check_bounds` is the model's own setting.
     """
 
     taken: set[str]
+    check_bounds: bool
     variables: list[Variable] = field(default_factory=list)
     knowns: list[Known] = field(default_factory=list)
     anonymous: list[str] = field(default_factory=list)
@@ -125,8 +127,9 @@ class Workspace:
         )
         del self.guards[start:]
         doubts = [guard for guard in guards if not self.is_proved(guard)]
-        if any(guard.problem == INFINITE or (guard.problem and not is_log_density) for guard in doubts):
-            raise Unreadable(INFINITE)
+        harmless = ("", MINUS_INFINITE) if is_log_density else ("",)
+        if problems := [guard.problem for guard in doubts if guard.problem not in harmless]:
+            raise Unreadable(problems[0])
         return doubts
 
     @contextmanager
@@ -134,7 +137,9 @@ class Workspace:
         """What is written inside may be made finite again before it reaches the log density."""
         count = len(self.guards)
         yield
-        self.guards[count:] = [replace(g, problem=INFINITE) if g.problem else g for g in self.guards[count:]]
+        self.guards[count:] = [
+            replace(g, problem=INFINITE) if g.problem == MINUS_INFINITE else g for g in self.guards[count:]
+        ]
 
     @contextmanager
     def only_if(self, condition: sp.Basic) -> Iterator[None]:
