@@ -76,11 +76,11 @@ class Decision:
         return tuple(dict.fromkeys([*(remark for goal in goals for remark in goal.remarks), *self._taken_of_data()]))
 
     def _taken_of_data(self) -> list[str]:
-        """A hand-written likelihood may be 0 for some symbolic data, and "proper" is then said of the others."""
+        """A hand-written likelihood may be 0 for some symbolic data, and the verdict is then said of the others."""
         model = self.model
         data = [name for name, known in model.symbolic.items() if known.is_data]
         conditions = (condition for factor in model.factors if factor.law is None for condition in factor.support)
-        taken = [str(c) for c in conditions if self.positivity and mentions(c, data) and not model.unknowns_in(c)]
+        taken = [str(c) for c in conditions if mentions(c, data) and not model.unknowns_in(c)]
         return [f"The data are taken to satisfy {' and '.join(taken)}."] if taken else []
 
     @cached_property
