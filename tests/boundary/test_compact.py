@@ -11,7 +11,7 @@ from propriety_prover.rules.boundary.compact import check
 
 def finite_if(kernel, held, preamble=""):
     goal = model_of(f"{preamble}\nparam x > 0\nparam a {held}\np(x, a) propto {kernel}")
-    return check(goal, {"variable": "x"}).finite_if
+    return check(goal, {"variable": "x", "cuts": []}).finite_if
 
 
 # The integral over x is bounded on the first range of a, and is unbounded on the second.
@@ -36,7 +36,9 @@ def test_the_constants_must_be_uniform(kernel, good, bad):
 
 def test_the_range_of_an_array_is_closed_too():
     with pytest.raises(Declined):
-        check(model_of("param x > 0\nparam a[2] in (0, 1)\np(x, a) propto exp(-x*sum(a))"), {"variable": "x"})
+        check(
+            model_of("param x > 0\nparam a[2] in (0, 1)\np(x, a) propto exp(-x*sum(a))"), {"variable": "x", "cuts": []}
+        )
 
 
 def test_a_sign_for_almost_all_values_is_not_enough():
@@ -56,3 +58,18 @@ def test_a_schechter_function_above_a_limit(prior, verdict):
     decision = decision_of(text)
     assert decision.verdict == verdict
     assert ("boundary.compact" in rules_of(decision)) == ("by compactness" in render.to_markdown(decision))
+
+
+@pytest.mark.parametrize("upper", ["const M = 100", "M ~ Uniform(38, 100)"])
+@pytest.mark.parametrize(("y", "verdict"), [("[7, 26, 38]", "proper"), ("[5, 5]", "improper")])
+def test_a_power_law_between_two_bounds(upper, y, verdict):
+    # At a = 1 the normaliser is 0/0. As a grows, the likelihood is of order a^n prod (y/5)^-a.
+    text = f"data y = {y}\n{upper}\nlikelihood prod((1 - a)*y^(-a)/(M^(1 - a) - 5^(1 - a)))\na ~ Flat"
+    assert decision_of(text).verdict == verdict
+
+
+@pytest.mark.parametrize("cuts", [[], ["1"], ["2", "1"], ["-1", "1"]])
+def test_a_cut_hides_no_pole(cuts):
+    goal = model_of("param x > 0\nparam a in (1, 2)\np(x, a) propto exp(-a*x)/abs(x - 1)")
+    with pytest.raises(Declined):
+        check(goal, {"variable": "x", "cuts": cuts})

@@ -1,24 +1,27 @@
 """Integrates out a scalar x that meets only unknowns of bounded range, if its integral is bounded uniformly in them.
 
-Close their ranges, and let every part of the kernel in x be continuous there and inside the range of x. A sign that
-holds at every point of the closed ranges then holds with a margin, by compactness, so an expansion that rests on such
-signs alone has uniform constants. If it shows each end to be integrable, the integral over x is at most a constant.
+Close their ranges, and let every part of the kernel in x be continuous there and between the witness's cuts. A sign
+that holds at every point of the closed ranges then holds with a margin, by compactness, so an expansion that rests on
+such signs alone has uniform constants. If it shows each end of each piece to be integrable, the integral over x is at
+most a constant. A condition on x only takes mass away.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Self
 
 import sympy as sp
 
+from ...maths.encoding import decode
 from ...maths.orders import NoExpansion
 from ...maths.orders.order import approach
-from ...maths.terms import separate
+from ...maths.terms import mentions, separate
 from ...model.cells import Gap, stay_apart
 from ...model.factors import Factor
 from ...model.facts import Facts
 from ...model.model import Model
-from ...model.quantities import Variable
+from ...model.quantities import Domain, Variable
 from ...model.substitution import with_domain
 from ...proof.inference import Declined, Inference, L, Witness, require
 from .identities import with_data
@@ -29,7 +32,7 @@ from .signs import Bound, KernelSigns
 
 @dataclass(frozen=True)
 class Uniform:
-    """`ends` has each end of the variable's range, with its side and the order of the kernel there."""
+    """`ends` has each end of each piece, with its side and the order of the kernel there."""
 
     variable: Variable
     held: tuple[Variable, ...]
@@ -64,16 +67,20 @@ def check(goal: Model, witness: Witness) -> Inference:
     held = partners_of(goal, variable)
     require(all(map(is_bounded, held)), f"{name} meets an unknown of unbounded range")
 
+    cuts = [decode(cut, {}) for cut in witness["cuts"]]
+    pieces = list(pairwise([lower, *cuts, upper]))
+    is_rising = all(Facts.of(goal).holds(sp.Lt(*piece, evaluate=False)) for piece in pieces)
+    require(is_rising and all(cut.is_real and variable.is_plain for cut in cuts), "the range cannot be cut so")
+
     factors = goal.factors_on(name)
     closed = replace(goal, factors=tuple(Factor(separate(f.kernel, [name])[1], f.plate) for f in factors))
     for other in held:
         closed = with_domain(closed, other.name, replace(other.domain, holds_lower=True, holds_upper=True))
-    x, signs = closed.unknowns[name].symbol, UniformSigns(Facts.of(closed))
-    for factor in closed.factors:
-        interior = Interior(Facts.of(closed, factor.plate), x, signs, also=[other.name for other in held])
-        require(interior.is_continuous(factor.kernel), "the kernel is not shown to be continuous")
-
-    sides = [(end, side) for end, side in ((lower, 1), (upper, -1)) if end.is_infinite or variable.is_plain]
+    x, signs = variable.symbol, UniformSigns(Facts.of(closed))
+    for piece in pieces:
+        _require_continuous(with_domain(closed, name, Domain(*piece)) if cuts else closed, name, signs)
+    sides = [pair for piece in pieces for pair in zip(piece, (1, -1), strict=True)]
+    sides = [(end, side) for end, side in sides if end.is_infinite or variable.is_plain]
     try:
         ends = tuple((end, side, _mass(closed, x, end, side, signs)) for end, side in sides)
         outcomes = [outcome_of(list(mass.order.deciders(signs)), signs.has_sign, signs) for _, _, mass in ends]
@@ -95,6 +102,13 @@ def is_bounded(variable: Variable) -> bool:
     return variable.is_plain and not (variable.domain.lower.is_infinite or variable.domain.upper.is_infinite)
 
 
+def _require_continuous(closed: Model, name: str, signs: KernelSigns) -> None:
+    others = [other for other in closed.unknowns if other != name]
+    for factor in closed.factors:
+        interior = Interior(Facts.of(closed, factor.plate), closed.unknowns[name].symbol, signs, also=others)
+        require(interior.is_continuous(factor.kernel), "the kernel is not shown to be continuous")
+
+
 def _mass(closed: Model, x: sp.Symbol, end: sp.Expr, side: int, signs: KernelSigns) -> Mass:
     path = approach(end, side, L)
     return mass_along(closed.factors, lambda term: term.xreplace({x: path}), L if end.is_infinite else 1 / L, signs)
@@ -102,7 +116,7 @@ def _mass(closed: Model, x: sp.Symbol, end: sp.Expr, side: int, signs: KernelSig
 
 def _rest(goal: Model, factor: Factor, name: str) -> list[Factor]:
     """The part of the factor that is free of the variable, unless that is 1."""
-    require(not goal.unknowns_in(sp.Tuple(*factor.support)), "a condition cuts the kernel off")
     kernel = separate(factor.kernel, [name])[0]
-    require(Facts.of(goal, factor.plate, factor.support).is_nonnegative(kernel), "a part of the kernel may be negative")
-    return [factor.with_kernel(kernel)] if kernel != 1 or factor.support else []
+    support = tuple(condition for condition in factor.support if not mentions(condition, [name]))
+    require(Facts.of(goal, factor.plate, support).is_nonnegative(kernel), "a part of the kernel may be negative")
+    return [replace(factor.with_kernel(kernel), support=support)] if kernel != 1 or support else []

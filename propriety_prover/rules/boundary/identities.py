@@ -1,13 +1,15 @@
-"""Signs that show only after algebra: terms that cancel, and the gap between two means."""
+"""Signs that show only after algebra: terms that cancel, a difference of like terms, and the gap between two means."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import sympy as sp
 
+from ...maths.functions import GammaCdf, Probability
+from ...maths.polynomials import multiplied_out
 from ...maths.rows import Rows, written_out, written_size
-from ...maths.terms import plate_of, subterms
-from ...model.facts import Facts
+from ...maths.terms import plate_of, powers, subterms
+from ...model.facts import ANY_SIGN, Facts
 from ...model.prover import Signs
 
 MOST_WRITTEN = 60  # terms of the sums that are written out
@@ -37,6 +39,29 @@ def with_data(facts: Facts, term: sp.Expr) -> sp.Expr | None:
     return None if plain.has(sp.nan, sp.zoo) else plain
 
 
+def by_monotony(facts: Facts, term: sp.Expr) -> Signs:
+    """Of a difference, such as the mass between two bounds."""
+    if not term.is_Add or len(term.args) != 2:
+        return ANY_SIGN
+    first, second = sorted(term.args, key=lambda part: part.could_extract_minus_sign())
+    second = -second
+    if isinstance(first, Probability | GammaCdf) and first.func is second.func and first.args[:-1] == second.args[:-1]:
+        is_inside = isinstance(first, Probability) or all(map(facts.is_positive, (*first.args, *second.args)))
+        return facts.signs(multiplied_out(first.args[-1] - second.args[-1])) if is_inside else ANY_SIGN
+    return _by_logarithms(facts, first, second)
+
+
+def _by_logarithms(facts: Facts, first: sp.Expr, second: sp.Expr) -> Signs:
+    """p - q has the sign of log(p / q) for positive products, which for b^k - c^k is k log(b / c)."""
+    ratios: dict[sp.Expr, sp.Expr] = {}
+    for product, side in ((first, 1), (second, -1)):
+        for base, exponent in powers(product):
+            if not facts.is_positive(base):
+                return ANY_SIGN
+            ratios[exponent] = ratios.get(exponent, sp.S.One) * base**side
+    return facts.signs(sp.Add(*(exponent * sp.log(ratio) for exponent, ratio in ratios.items())), effort=1)
+
+
 def by_means(facts: Facts, term: sp.Expr) -> Iterator[ByMeans]:
     """The mean of logarithms is below the logarithm of the mean, unless all the values are equal."""
     sums = [total for total in _sums(term) if len(total.limits) == 1]
@@ -56,7 +81,7 @@ def by_means(facts: Facts, term: sp.Expr) -> Iterator[ByMeans]:
 def _opened(term: sp.Expr) -> sp.Expr:
     """Multiplied out, but for the insides of sums."""
     sums = {node: sp.Dummy(real=True, positive=node.is_positive) for node in _sums(term)}
-    plain = sp.expand(sp.expand_log(term.xreplace(sums), factor=True))
+    plain = multiplied_out(sp.expand_log(term.xreplace(sums), factor=True))
     return plain.xreplace({dummy: node for node, dummy in sums.items()})
 
 

@@ -12,6 +12,7 @@ from ...maths.functions import Probability, Share, StudentCdf
 from ...maths.orders import Oracle
 from ...maths.terms import mentions, name_of, powers
 from ...model.facts import Facts
+from .identities import by_monotony
 
 ALGEBRAIC = (sp.Add, sp.Mul, sp.Abs, sp.Max, sp.Min)
 CONTINUOUS = (*ALGEBRAIC, sp.exp, sp.sin, sp.cos, sp.tanh, sp.sinh, sp.cosh, sp.atan, sp.erf)
@@ -83,6 +84,6 @@ class Interior:
             yield term, self.facts
 
     def _has_sign(self, term: sp.Expr, wanted: set[int]) -> bool:
-        if not self.moves(term) and not self.facts.plate:
+        if not mentions(term, [name_of(self.x)]) and not self.facts.plate:
             return self.signs.has_sign(term, wanted)
-        return self.facts.has_sign(term, wanted)
+        return self.facts.has_sign(term, wanted) or by_monotony(self.facts, term) <= wanted

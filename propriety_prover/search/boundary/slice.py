@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ...model.facts import is_short
 from ...model.model import Model
 from ...proof.inference import Witness
 from ...rules.boundary.paths import Pivot
@@ -33,10 +34,15 @@ def alone(goal: Model, pivots: list[Pivot]) -> Iterator[Witness]:
 
 
 def _is_falling(goal: Model, pivots: list[Pivot]) -> np.ndarray:
-    """Exponentially, or as one power, at two unrelated points and sizes. A power that varies may change its sign."""
+    """Exponentially, or as one power, at two unrelated points and sizes. A power that varies may change its sign.
+
+    A long kernel is dear to expand, so for that a fall at one point is enough.
+    """
     routes = [Route(pivot) for pivot in pivots]
     near = Probe(goal, usual_centres(goal), NEAR, SIZE).slopes(routes)
     far = Probe(goal, {}, FAR, SIZE + 1).slopes(routes)
     is_rounded = [not (pivot.end == 0 or pivot.end.is_infinite) for pivot in pivots]  # 1 - 1/t is 1 in floats
     far = np.where(is_rounded, near, far)
-    return (np.maximum(near, far) < EXPONENTIAL) | ((near < NEARLY_LEVEL) & np.isclose(near, far, atol=0.01))
+    is_long = [not all(is_short(factor.kernel) for factor in goal.factors_on(p.variable.name)) for p in pivots]
+    is_steady = np.isclose(near, far, atol=0.01) | is_long
+    return (np.maximum(near, far) < EXPONENTIAL) | ((near < NEARLY_LEVEL) & is_steady)

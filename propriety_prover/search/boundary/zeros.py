@@ -35,8 +35,9 @@ def _roots(term: sp.Expr, x: sp.Expr) -> Iterator[sp.Expr]:
         yield from [-form[1] / form[0]] if form[0] != 0 else []
     elif term.is_Mul or isinstance(term, sp.Max | sp.Min):
         yield from (root for piece in term.args for root in _roots(piece, x))
-    elif term.is_Pow or isinstance(term, sp.Abs | sp.atan | sp.tanh | sp.sinh):
-        yield from _roots(term.args[0], x)
+    elif term.is_Pow or isinstance(term, sp.exp | sp.Abs | sp.atan | sp.tanh | sp.sinh):
+        # Where an exponent is 0, a difference of two powers is.
+        yield from (root for argument in term.args for root in _roots(argument, x))
     elif isinstance(term, sp.log):
         yield from _roots(term.args[0] - 1, x)
     elif term.is_Add:

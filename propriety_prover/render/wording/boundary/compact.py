@@ -15,16 +15,17 @@ def explain(step: Step) -> Blocks:
     x, held, condition = found.variable, Series(found.held), step.inference.finite_if
     yield Title(Text("Integrating out @x, uniformly in @held", x=x, held=held))
     yield Text(
-        "Let $f$ be the part of @K that holds @x. It is continuous inside the range of @x and on the closed, bounded "
-        "range of @held. The signs that set its orders hold on all of that closed range, so by compactness the "
-        "constants below do not depend on @held.",
+        "Let $f$ be the part of @K that holds @x. It is continuous in @x away from the points below, jointly with "
+        "@held on a closed, bounded range. The signs that set its orders hold on all of that range, so by compactness "
+        "the constants below do not depend on @held.",
         K=Kernel(step.goal),
         x=x,
         held=held,
     )
     for end, side, mass in found.ends:
+        is_inner = end not in (x.domain.lower, x.domain.upper)
         order = in_terms_of(mass.kernel, x.symbol, end, side)
-        yield from asymptotic(Math("f"), mass.kernel, order, tending(x, end, side))
+        yield from asymptotic(Math("f"), mass.kernel, order, tending(x, end, side, is_inner))
     yield Text(
         "By @lemma, the integral of $f$ over @x is at most a constant@when.",
         lemma=COMPARISON,
