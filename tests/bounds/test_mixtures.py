@@ -80,3 +80,23 @@ def test_the_first_observation_of_a_hidden_markov_model_may_tie_too():
 @pytest.mark.parametrize("stay", ["2 * f[j]", "-f[j]", "f[1] + f[2]"])
 def test_a_step_must_be_linear_in_the_probabilities(stay):
     assert not uses("forward", (HIDDEN.format(stay=stay), {"y": list(range(1, 31))}))
+
+
+SYMBOLIC = """
+    data {{ int N; int K; vector[N] y; }}
+    parameters {{ vector[K] m; vector<lower=0>[K] s; simplex[K] w; }}
+    model {{
+      m ~ normal(0, 5); s ~ cauchy(0, 1);
+      for (i in 1:N) {{
+        vector[K] terms;
+        for (j in 1:K) terms[j] = log(w[j]) + normal_lpdf({outcome} | m[j], s[j]);
+        target += log_sum_exp(terms);
+      }}
+    }}
+"""
+
+
+@pytest.mark.parametrize(("outcome", "is_proved"), [("y[i]", True), ("y[j]", False), ("y[1]", False)])
+def test_any_number_of_components_will_do_for_almost_all_data(outcome, is_proved):
+    found = uses("mixture", SYMBOLIC.format(outcome=outcome))
+    assert [inference.is_generic for _, inference in found] == [True] * is_proved

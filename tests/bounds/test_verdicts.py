@@ -31,7 +31,7 @@ def test_the_results_of_rubio(name, verdict, words):
     proof = to_markdown(decision)
     assert decision.verdict == verdict
     assert [phrase for phrase in words if phrase not in proof] == []
-    assert ("A Bayes factor" in proof) == (name == "scale_mixture")
+    assert ("No datum enters" in proof) == (name == "scale_mixture")
 
 
 SKEWED = "u ~ SkewNormal(0, s1, 2)\nmu ~ Flat\ns1 ~ Flat(0, inf)\n"

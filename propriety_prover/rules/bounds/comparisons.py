@@ -122,7 +122,7 @@ def _contaminated(factor: Factor, facts: Facts) -> Comparison | None:
     except Declined:
         return None
     shapes, scales = densities.shapes, [shape.scale for shape in densities.shapes]
-    is_centred = len(shapes) > 1 and len({shape.location for shape in shapes}) == 1
+    is_centred = densities.are_listed and len(shapes) > 1 and len({shape.location for shape in shapes}) == 1
     is_normal = all(shape.spread for shape in shapes) and all(map(facts.is_positive, scales))
     if densities.has_floor or not (is_centred and is_normal):
         return None

@@ -1,6 +1,6 @@
 """The components of a mixture, read off its kernel, and the densities in them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sympy as sp
 
@@ -49,10 +49,14 @@ def _terms(total: sp.Expr) -> list[sp.Expr]:
 
 @dataclass(frozen=True)
 class Densities:
-    """The kernel is at most a constant times the sum of these densities of one outcome, plus 1 if it `has_floor`."""
+    """The kernel is at most a constant times the sum of these densities of one outcome, plus 1 if it `has_floor`.
+
+    Unless `are_listed`, one shape with a free index stands for all the terms of a long or symbolic sum.
+    """
 
     shapes: tuple[Shape, ...]
     has_floor: bool
+    are_listed: bool
 
     @property
     def outcome(self) -> sp.Expr:
@@ -60,6 +64,10 @@ class Densities:
 
 
 def densities_of(goal: Model, factor: Factor) -> Densities:
+    total = factor.kernel
+    is_sum = isinstance(total, sp.Sum) and _terms(total) == [total] and not goal.unknowns_in(sp.Tuple(*total.limits))
+    if is_sum:
+        factor = replace(factor.with_kernel(total.function), plate=factor.plate + plate_of(total)[::-1])
     mixture, facts = mixture_of(goal, factor), Facts.of(goal, factor.plate, factor.support)
 
     def is_bounded(term: sp.Expr) -> bool:
@@ -71,5 +79,7 @@ def densities_of(goal: Model, factor: Factor) -> Densities:
             shapes.append(shape)
         elif not is_bounded(component):
             raise Declined("A component is not a bounded weight times a density.")
-    require(len({shape.outcome for shape in shapes}) == 1, "The components are not laws of one outcome.")
-    return Densities(tuple(shapes), has_floor=len(shapes) < len(mixture.components))
+    outcomes = {shape.outcome for shape in shapes}
+    require(len(outcomes) == 1, "The components are not laws of one outcome.")
+    require(not (is_sum and outcomes.pop().has(*total.variables)), "The components are not laws of one outcome.")
+    return Densities(tuple(shapes), has_floor=len(shapes) < len(mixture.components), are_listed=not is_sum)

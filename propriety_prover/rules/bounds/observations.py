@@ -59,14 +59,14 @@ def tie_sizes(goal: Model, observations: Observations) -> np.ndarray:
     return np.bincount(np.cumsum([0, *_are_apart(values[:-1], values[1:], rounding)]))
 
 
-def check_general_position(design: Block) -> frozenset[int]:
-    """The columns that the design uses. Declines unless they are independent, and can fit only as many rows."""
-    require(design.size**2 <= MOST_WORK, "There are too many sets of rows to try.")
-    rows = design.exact(range(design.size))
+def check_general_position(*designs: Block) -> frozenset[int]:
+    """The columns that the designs use. Declines unless they are independent, and can fit only as many rows."""
+    require(sum(design.size for design in designs) ** 2 <= MOST_WORK, "There are too many sets of rows to try.")
+    rows = [row for design in designs for row in design.exact(range(design.size))]
     group, used = Group(rows), frozenset().union(*(row.values for row in rows)) - {OFFSET}
     method = "minors" if group.irrational else "bases"
     require(group.rank == len(used) and group.work(method) <= MOST_WORK, "The design is singular, or too large.")
-    require(group.misses(method) == design.size - group.rank > 0, "Too many observations can be fitted exactly.")
+    require(group.misses(method) == len(rows) - group.rank > 0, "Too many observations can be fitted exactly.")
     return used
 
 

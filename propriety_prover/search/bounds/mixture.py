@@ -16,7 +16,7 @@ def is_mixture(goal: Model, factor: Factor) -> bool:
     """Of densities that may be normal or Student's, which hold a square."""
     has_square = any(power.exp == 2 and power.base.is_Add for power in factor.kernel.atoms(sp.Pow))
     with suppress(Declined):
-        return has_square and len(mixture_of(goal, factor).components) > 1
+        return has_square and (isinstance(factor.kernel, sp.Sum) or len(mixture_of(goal, factor).components) > 1)
     return False
 
 

@@ -17,7 +17,7 @@ def _by_scale(found: Findings) -> Blocks:
     yield Text(
         "The $@y$ take more distinct values than the mixture has means, so one of them is at least some $d > 0$ from "
         "every mean. The components are normal with one scale $s$, and their weights are bounded. So the likelihood "
-        r"of the $n$ observations is at most $C s^{-n} \exp(-c/s^2)$, which is bounded.",
+        r"of the $n$ observations is at most $C s^{-n} \exp(-c/s^2) \le C (1 + s)^{-n} \exp(-s^{-1/2})$.",
         y=found.outcome,
     )
 
