@@ -23,6 +23,7 @@ STEP = 1e-3  # of the differences, relative to 1 + |z|
 SETTLED = 1e-3  # in the logarithm of the integral
 TINY = 1e-280  # below which floats lose digits
 LEAST_PIVOT = 1e-14  # relative to its column
+ROW_COST = 400  # operations on one row in a typical climb
 MATRIX_SPEEDUP = 40  # of a factorisation over operations on arrays
 _Z = sp.Symbol("_z", real=True)
 
@@ -66,7 +67,7 @@ def log_laplace_integral(kernel: Kernel, point: Points, entries: Sequence[Entry]
     """At one point of the other unknowns."""
     if not entries:
         return kernel.log(point).item()
-    kernel.budget.afford(kernel.row_count * len(entries) ** 2 / MATRIX_SPEEDUP)
+    kernel.budget.afford(kernel.row_count * (ROW_COST + len(entries) ** 2 / MATRIX_SPEEDUP))
     groups = list(_groups(kernel, point, entries))
     x, log_volume = _peak(kernel, groups, len(entries))
     return kernel.log(_placed(point, entries, x[:, None])).item() + log_volume

@@ -63,13 +63,24 @@ def test_bad_bounds(bounds):
         prove(TWO_SCHOOLS).mends(bounds)
 
 
-def test_a_term_of_a_hand_written_likelihood_is_not_taken_for_a_prior():
-    program = """data { int N; vector[N] y; } parameters { real<lower=0> sigma; }
-    model { target += -N * log(sigma); target += -dot_self(y) / (2 * square(sigma)); }"""
+@pytest.mark.parametrize(
+    "term", ["target += -N * log(s);", "for (n in 1:N) target += -log(s);", "for (n in 1:N) { target += -log(s); }"]
+)
+def test_a_term_of_a_hand_written_likelihood_is_not_taken_for_a_prior(term):
+    program = f"""data {{ int N; vector[N] y; }} parameters {{ real<lower=0> s; }}
+    model {{ {term} target += -dot_self(y) / (2 * square(s)); }}"""
     mends = prove(program, {"N": 1, "y": [2]}).mends()
-    assert all("-N * log(sigma)" in mend.model for mend in mends)
-    # The likelihood is of order 1/sigma at infinity.
+    assert all(term in mend.model for mend in mends)
+    # The likelihood is of order 1/s at infinity.
     assert "if and only if k < 0" in mends[0].remark
+
+
+def test_a_prior_in_a_loop_is_replaced():
+    program = """parameters { vector<lower=0>[2] s; }
+    model { for (j in 1:size(s)) target += -log(s[j]); [0, 1]' ~ normal(0, s); }"""
+    mends = prove(program).mends()
+    assert mends
+    assert not any("log(s[j])" in mend.model for mend in mends)
 
 
 def test_priors_that_must_change_together():

@@ -45,13 +45,15 @@ def test_an_improper_posterior_has_none():
     assert orders(SAMPLE.format([1, 1])) == {}
 
 
-def test_an_array_has_the_moments_of_its_worst_entry():
-    model = "data y = [0]\nparam b[2]\ny ~ Normal(b[1], sd = 1)\nb[1] ~ Flat\nb[2] ~ StudentT(3, 0, 1)"
-    assert orders(model) == {"b": (3, False)}
+def test_entries_are_asked_one_by_one_where_their_sum_is_undecided():
+    """The likelihood tends to a constant as b[2] grows, which leaves its Cauchy tail."""
+    model = """data y = [1, 2, 4]\ndata x = [1, 2, 3]\nparam b[2]\ny ~ Normal(b[1]*exp(-b[2]^2*x), sd = 1)
+    b[1] ~ Normal(0, sd = 1)\nb[2] ~ Cauchy(0, 1)"""
+    assert orders(model) == {"b": (1, False)}
 
 
 def test_an_order_that_fails_for_some_data_says_so():
     """With tied data the precision's marginal has a power tail, and with any others an exponential one."""
     model = "data y[2]\ny ~ Normal(mu, prec = t)\nmu ~ Flat\nt ~ Pareto(1, 3)"
     found = prove(model).moments["t"]
-    assert found.at_least <= sp.Rational(5, 2) or "almost all data" in str(found)
+    assert str(found) == "all moments exist, for almost all data"

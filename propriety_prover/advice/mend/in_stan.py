@@ -13,6 +13,8 @@ from .offers import Offer
 from .spellings import SPELLINGS, written
 
 _COMMENT = re.compile(r'"[^"\n]*"|//[^\n]*|#[^\n]*|/\*.*?\*/', re.DOTALL)
+_LOOPS = re.compile(r"^(?:for\s*\((?:[^()]|\([^()]*\))*\)\s*)*")
+_INDICES = re.compile(r"\[[\w\s,]*\]")
 _VARIABLE = re.compile(r"(?<![\w.])[A-Za-z]\w*\b(?!\s*\()")
 
 
@@ -30,17 +32,25 @@ def edits(source: Source, model: Model, offers: Sequence[Offer]) -> Iterator[Edi
 
 
 def _removal(code: str, model: Model, variable: Variable, at: int) -> Iterator[Edit]:
-    """Takes out the statement at that place, if it is a prior on this parameter and nothing else.
-
-    A bare increment that names anything else, such as `target += -N * log(sigma)`, may be part of a likelihood.
-    """
+    """Takes out the statement at that place, with its loops, if it is a prior on this parameter and nothing else."""
     start, end = max(code.rfind(mark, 0, at) for mark in ";{}") + 1, code.find(";", at) + 1
-    statement, name = code[start:end].lstrip(), variable.name
+    statement = code[start:end].lstrip()
     there = [f for f in model.factors if f.place and start <= f.place.start < end and model.unknowns_in(f)]
-    is_alone = all(factor in own_priors(model, variable) for factor in there)
-    is_law = re.match(rf"{name}\s*~|target\s*\+=\s*\w+_lu?pdf\(\s*{name}\s*\|", statement)
-    if is_alone and (is_law or set(_VARIABLE.findall(statement)) == {"target", name}):
+    is_nested = code.count("{", 0, start) - code.count("}", 0, start) > 1
+    if all(factor in own_priors(model, variable) for factor in there) and _is_prior(
+        statement, variable.name, is_nested
+    ):
         yield Edit(end - len(statement), end, "")
+
+
+def _is_prior(statement: str, name: str, is_nested: bool) -> bool:
+    """A bare increment may be part of a likelihood if it names anything else, or if a loop may repeat it."""
+    body = _LOOPS.sub("", statement)
+    plain = _INDICES.sub("", body)
+    if re.match(rf"{name}\s*~|target\s*\+=\s*\w+_lu?pdf\(\s*{name}\s*\|", plain):
+        return True
+    may_repeat = (is_nested or body != statement) and plain == body
+    return set(_VARIABLE.findall(plain)) == {"target", name} and not may_repeat
 
 
 def _statement(offer: Offer) -> str:

@@ -37,7 +37,7 @@ class Mend:
         alike: dict[str, list[str]] = {}
         for offer in self.offers:
             alike.setdefault(offer.name, []).append(offer.variable.name)
-        return "; ".join(f"for {' and '.join(names)}, {prior}" for prior, names in alike.items())
+        return "; ".join(f"for {', '.join(names)}, {prior}" for prior, names in alike.items())
 
     @property
     def notes(self) -> list[str]:

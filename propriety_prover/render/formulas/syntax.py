@@ -93,8 +93,5 @@ class _Parser:
         start = self.at - 1
         if head in "}_^":
             raise ValueError(f"a {head} is out of place")
-        if head == "{":
-            parts = self.until("}")
-        else:
-            parts = tuple(self.atom() for _ in range(ARGUMENTS.get(head, 0)))
+        parts = self.until("}") if head == "{" else tuple(self.atom() for _ in range(ARGUMENTS.get(head, 0)))
         return Node(head, "".join(self.tokens[start : self.at]), parts)
