@@ -16,6 +16,7 @@ from .failures import AlwaysFails, Unmodelled
 from .iteration import Iteration
 from .library import FUNCTIONS
 from .names import OF_DISTRIBUTION
+from .opaque import UNKNOWN_FUNCTIONS
 from .program import Program
 from .rejections import CHECKS, above, computed, perhaps_dropped
 from .scalars import Scalar, Term
@@ -47,7 +48,9 @@ class Interpreter(Iteration):
             start, first, times, *rest = map(self.value, arguments[1:])
             shared = rest[:3] if solver["old"] else rest[_CONTROLS[solver["controls"]] :]
             return self._solved(str(arguments[0].children[0]), start, first, times, shared)
-        if not (name in self._functions or name in FUNCTIONS or OF_DISTRIBUTION.fullmatch(name)):
+        if not (
+            name in self._functions or name in FUNCTIONS or name in UNKNOWN_FUNCTIONS or OF_DISTRIBUTION.fullmatch(name)
+        ):
             raise Unmodelled(f"the function {name}")
         return self._apply(name, list(map(self.value, arguments)))
 
@@ -59,7 +62,10 @@ class Interpreter(Iteration):
         try:
             flow = self._flow(field, start, first, shared)
         except (Unmodelled, Jump) as reason:
-            self.lose(str(reason) if isinstance(reason, Unmodelled) else "an equation that always rejects")
+            why = str(reason) if isinstance(reason, Unmodelled) else "an equation that always rejects"
+            if self._is_generic:  # each case needs a stand-in of its own
+                raise Unmodelled(why) from None
+            self.lose(why)
             names = names_in_value((start, first, times, *shared))
             self.add(self.opaques.factor(names, sp.S.One))
             return self.opaques.like(Container.of(shape, start.kind, lambda *_: s.UNSET), field, names)
@@ -88,6 +94,15 @@ class Interpreter(Iteration):
             return s.add(self._apply(f"{name[:-5]}lp{name[-2:]}", values), s.DROPPED)
         if (function := self._overload(name, values)) is not None:
             return self._inline(function, values)
+        if name in UNKNOWN_FUNCTIONS:
+            self.lose(f"the function {name}")
+            value, check = self.opaques.applied(name, *values)
+            self.add(check)
+            return value
+        if name in ("sort_asc", "sort_desc") and (names := names_in_value(values[0])) and not self._is_generic:
+            self.lose("a sort")
+            self.add(computed(values[0]))
+            return self.opaques.like(values[0], name, names)
         if name in FUNCTIONS:
             value = FUNCTIONS[name](*values)
             for check in CHECKS[name](value, *values) if name in CHECKS else ():

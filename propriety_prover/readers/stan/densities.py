@@ -112,6 +112,8 @@ def log_probability(
     values, axes = [*ends, *values], (0, 0, *axes)
     if any(len(shape_of(value)) < own for value, own in zip(values, axes, strict=True)):
         raise InputError(f"{name} needs a vector or a matrix here.", None, "Check its arguments.")
+    if any(own == 1 and kind_of(value) == "matrix" for value, own in zip(values, axes, strict=True)):
+        raise InputError(f"{name} needs a vector here, and not a matrix.", None, "Check its arguments.")
     outer = [shape_of(value)[: len(shape_of(value)) - own] for value, own in zip(values, axes, strict=True)]
 
     op = "lccdfs" if op == "lccdf" and any(outer) else op
@@ -136,7 +138,7 @@ def if_empty(op: str, name: str, values: Sequence[Value]) -> Scalar:
 def _part(value: Value, positions: tuple, axes: int) -> Scalar:
     if not axes:
         return at(value, *positions)
-    return as_grid(selected(value, positions) if positions and kind_of(value) != "matrix" else value)
+    return as_grid(selected(value, positions) if positions else value)
 
 
 def _law(op: str, family: str, args: tuple[Any, ...]) -> Scalar:

@@ -18,7 +18,6 @@ class Effects:
     writes: dict[str, Tree]
     uses_target: bool
     reads_target: bool
-    rejects: bool
     returns: bool
     leaves_loop: bool
 
@@ -38,7 +37,6 @@ class Effects:
             or "jacobian" in writes
             or any(c.endswith(ADDS_TO_TARGET) for c in calls),
             "target" in kinds or "get_lp" in calls,
-            not {"reject", "fatal_error"}.isdisjoint(calls),
             "return_statement" in kinds,
             _leaves_loop(statement),
         )

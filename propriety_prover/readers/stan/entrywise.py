@@ -48,6 +48,8 @@ ENTRYWISE: dict[str, Callable[..., Scalar]] = {
     "fma": lambda a, b, c: s.real(add(mul(a, b), c)),
     "sqrt": root,
     "square": square,
+    "atanh": lambda x: div(sub(log(add(1, x)), log(sub(1, x))), 2),
+    "acosh": lambda x: log(add(x, root(sub(square(x), 1)))),
     "hypot": lambda a, b: root(add(square(a), square(b))),
     "inv": lambda x: div(1, x),
     "inv_sqrt": lambda x: div(1, root(x)),

@@ -208,8 +208,7 @@ class Loop:
         steps = {name: step for name, step in steps.items() if self.carried[name].previous in read}
         keys = [(name, k) for name, step in steps.items() for k in positions_in(step.args[:-1])]
         length = s.sub(self.last, self.first)
-        is_short = isinstance(length, int) and length < SHORT_RECURRENCE and len(keys) ** length <= FEW_TERMS
-        if is_short or any(step.is_integer for step in steps.values()):
+        if any(step.is_integer for step in steps.values()):
             raise Unmodelled("a recurrence")
         if len(keys) > MOST_STATES or {name for name, _ in keys} != steps.keys():
             raise Unmodelled(f"a recurrence in more than {MOST_STATES} numbers, or in an empty array")
@@ -228,9 +227,12 @@ class Loop:
             s.op_of(part) == "unset" for start in starts for part in (s.parts_of(start) if could_unroll else [start])
         ):
             raise Unmodelled("a recurrence that fills an array out of order")
-        args = (self.first, self.index, *starts, *(s.substitute(s.pick(steps[name], *k), inside) for name, k in keys))
+        bodies = [s.substitute(s.pick(steps[name], *k), inside) for name, k in keys]
+        growth = max(len(s.free_in(body).intersection(states)) for body in bodies)
+        if isinstance(length, int) and length < SHORT_RECURRENCE and growth**length <= FEW_TERMS:
+            raise Unmodelled("a recurrence")
         names = tuple("_".join([*name.split(), *map(str, k)]) for name, k in keys)
-        fold = Term("fold", args, names, (step_index, *states))
+        fold = Term("fold", (self.first, self.index, *starts, *bodies), names, (step_index, *states))
         if fold.names == {s.HIDDEN}:
             raise Unmodelled("a recurrence in the data")
         return {name: spread(name, fold) for name in steps}

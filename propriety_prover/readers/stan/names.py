@@ -6,6 +6,7 @@ from ...model.source import InputError
 from ..syntax import did_you_mean
 from .densities import GLMS, SPELLINGS
 from .library import FUNCTIONS
+from .opaque import UNKNOWN_FUNCTIONS
 from .program import Program
 
 OF_DISTRIBUTION = re.compile(r"(.+?)_(lu?p[dm]f|lcdf|lccdf|cdf_log|ccdf_log|cdf|log)")
@@ -14,15 +15,13 @@ _OTHER_DISTRIBUTIONS = """
     beta_neg_binomial gaussian_dlm_obs lkj_cov multi_gp multi_gp_cholesky poisson_binomial wiener yule_simon
 """
 _OTHER_FUNCTIONS = """
-    acosh add arg atan2 atanh bessel_first_kind bessel_second_kind binary_log_loss cbrt chol2inv choose conj digamma
-    divide elt_divide elt_multiply falling_factorial fatal_error fmod generalized_inverse generate_laplace_options
-    get_imag get_real gp_dot_prod_cov increment_log_prob inv_Phi inv_erfc inv_inc_beta is_nan lambert_w0
-    lambert_wm1 ldexp linspaced_int_array lmgamma log_falling_factorial log_modified_bessel_first_kind
-    log_rising_factorial map_rect matrix_exp matrix_exp_multiply matrix_power minus modified_bessel_first_kind
-    modified_bessel_second_kind modulus multiply norm owens_t plus polar print proj quantile rank reduce_sum
-    reduce_sum_static reject rising_factorial scale_matrix_exp_multiply singular_values std_normal_log_qf std_normal_qf
-    subtract symmetrize_from_lower_tri to_complex trace_dot trace_gen_quad_form trace_quad_form trigamma uniform_simplex
-    wiener_lccdf_unnorm wiener_lcdf_unnorm
+    add arg binary_log_loss chol2inv choose conj divide elt_divide elt_multiply falling_factorial fatal_error fmod
+    generalized_inverse generate_laplace_options get_imag get_real gp_dot_prod_cov increment_log_prob inv_erfc
+    inv_inc_beta is_nan lambert_wm1 ldexp linspaced_int_array lmgamma log_falling_factorial
+    log_modified_bessel_first_kind log_rising_factorial map_rect matrix_exp matrix_exp_multiply matrix_power minus
+    modulus multiply norm plus polar print proj quantile rank reduce_sum reduce_sum_static reject rising_factorial
+    scale_matrix_exp_multiply singular_values std_normal_log_qf subtract symmetrize_from_lower_tri to_complex trace_dot
+    trace_gen_quad_form trace_quad_form uniform_simplex wiener_lccdf_unnorm wiener_lcdf_unnorm
 """
 _GROUPS = re.compile(
     r"(algebra_solver|complex_schur|csr|dae|hmm|hypergeometric|integrate|laplace_marginal|laplace_latent|logical|ode"
@@ -35,7 +34,7 @@ def check_calls(program: Program) -> None:
     own = {str(function.children[1]) for function in program.functions}
     laws = {*SPELLINGS, *GLMS, *_OTHER_DISTRIBUTIONS.split()}
     laws |= {parts[1] for name in own if (parts := OF_DISTRIBUTION.fullmatch(name))}
-    functions = {*own, *FUNCTIONS, *_OTHER_FUNCTIONS.split(), *(f"{law}_rng" for law in laws)}
+    functions = {*own, *FUNCTIONS, *UNKNOWN_FUNCTIONS, *_OTHER_FUNCTIONS.split(), *(f"{law}_rng" for law in laws)}
     for tree in program.density_code:
         sampled = {id(tilde.children[1]) for tilde in tree.find_data("tilde")}
         for call in tree.find_data("call"):

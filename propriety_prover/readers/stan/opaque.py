@@ -10,8 +10,9 @@ import sympy as sp
 
 from ...maths.intervals import ABOVE_ZERO, LINE, OPEN_UNIT
 from . import scalars as s
-from .containers import Blank, Container, Value, holds_integers
-from .enclosures import enclosure
+from .algebra import total
+from .containers import Blank, Container, Value, at, elementwise, holds_integers, names_in_value, shape_of
+from .enclosures import enclosure, is_certain
 from .evaluation import numbers_of
 from .scalars import Scalar, Term
 
@@ -20,6 +21,15 @@ MOST_DEPTH = 100
 LONG_DATA_FORMULA = 400
 LARGEST = 10**300  # of a bound that is kept
 TOO_LONG = "a term too long to write out"
+
+# Functions of numbers that have no formula here. Each gives a number if its last argument lies between the ends.
+UNKNOWN_FUNCTIONS: dict[str, tuple[int | None, int | None]] = {
+    **dict.fromkeys(("owens_t", "cbrt", "atan2", "bessel_first_kind", "modified_bessel_first_kind"), (None, None)),
+    **dict.fromkeys(
+        ("digamma", "trigamma", "lambert_w0", "bessel_second_kind", "modified_bessel_second_kind"), (0, None)
+    ),
+    **dict.fromkeys(("inv_Phi", "std_normal_qf"), (0, 1)),
+}
 
 
 class Opaques:
@@ -47,6 +57,21 @@ class Opaques:
     def factor(self, names: frozenset[str], upper: sp.Expr, *args: Scalar) -> Scalar:
         """The logarithm of an unknown factor between 0 and `upper`."""
         return s.apply("log", self.scalar("unmodelled", names, *args, ends=(sp.S.Zero, upper)))
+
+    def applied(self, name: str, *arguments: Value) -> tuple[Value, Scalar]:
+        """The value of one of the unknown functions, and the factor for where it may fail."""
+        (lower, upper), last = UNKNOWN_FUNCTIONS[name], arguments[-1]
+        names = names_in_value(arguments)
+        names |= {s.EVERY} if s.HIDDEN in names else set()  # such as the state of a loop
+
+        def check(*k: Scalar) -> Scalar:
+            sides = [pair for pair in ((lower, at(last, *k)), (at(last, *k), upper)) if None not in pair]
+            doubts = [holds for pair in sides if not is_certain(holds := s.apply("lt", *pair))]  # type: ignore[arg-type]
+            return s.choose(s.all_of(*doubts), 0, self.factor(names, sp.S.One))
+
+        label, hidden = (name, -sp.oo, sp.oo), frozenset([s.HIDDEN])
+        value = elementwise(lambda *own: Term("opaque", own, label, own=hidden), *arguments)
+        return value, total(shape_of(last), check)
 
     def shortened(self, value: Value, on_loss: Callable[[Scalar, Scalar], None]) -> Value:
         """The value, with a stand-in if it is too long. `on_loss` is then given it, and what it may reject."""

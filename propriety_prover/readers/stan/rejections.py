@@ -98,7 +98,9 @@ def is_definite(x: Container) -> Scalar:
 
 # The checks of each function, given its value and its arguments.
 CHECKS: dict[str, Callable[..., list[Scalar]]] = {
-    **dict.fromkeys(("log1m", "log1p", "gamma_p", "gamma_q"), lambda value, *args: [computed(value, *args)]),
+    **dict.fromkeys(
+        ("log1m", "log1p", "atanh", "acosh", "gamma_p", "gamma_q"), lambda value, *args: [computed(value, *args)]
+    ),
     **dict.fromkeys(("Phi", "inc_beta", "to_int", "distance", "squared_distance"), lambda value, *_: [computed(value)]),
     **dict.fromkeys(("lchoose", "binomial_coefficient_log"), _choice),
     **{name: partial(_kernel, 3 if name == "gp_periodic_cov" else 2) for name in KERNELS},

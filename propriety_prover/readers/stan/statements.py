@@ -67,7 +67,7 @@ class Statements(Expressions):
         self._effects: dict[int, Effects] = {}
 
     def add(self, term: Scalar) -> None:
-        if isinstance(term, Term):
+        if isinstance(term, Term) or (term and self._is_generic):  # in a branch, a number is no constant
             self.increments.append((self.statement, term))
 
     def lose(self, reason: str) -> None:
@@ -134,7 +134,7 @@ class Statements(Expressions):
             names |= {s.EVERY}
         for name in (*new, *(name for name in effects.writes if name in self.variables)):
             self.variables[name] = self.opaques.like(self.variables.get(name, Blank(names, reason)), name, names)
-        if isinstance(error, AlwaysFails) or effects.rejects:
+        if isinstance(error, AlwaysFails):
             names = self.not_constant(names)
         self.add(self.opaques.factor(names, sp.oo if effects.uses_target else sp.S.One))
         self.lose(reason)

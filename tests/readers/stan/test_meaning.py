@@ -53,6 +53,9 @@ BODIES = {
         lambda m, s, z: normal(Y[[0, 2, 4]], m, s)
     ),
     "for (i in 1:N) if (z[i] > m) target += -z[i]; else target += m;": lambda m, s, z: np.where(z > m, -z, m),
+    "if (m > 0) target += 2; target += atanh(tanh(m)) * acosh(1 + s);": lambda m, s, z: (
+        2 * (m > 0) + m * np.arccosh(1 + s)
+    ),
     "tuple(real, vector[2]) p = (m, z[3:4]); p.2[1] = s; target += p.1 * sum(p.2);": lambda m, s, z: m * (s + z[3]),
     "target += to_vector(to_matrix(z, 2, 5)')' * y;": lambda m, s, z: z.reshape(5, 2).T.ravel() @ Y,
 }

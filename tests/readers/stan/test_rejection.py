@@ -191,10 +191,9 @@ def test_a_component_may_vanish_at_zero():
         HEAD + "model { while (1) {} }",
         "transformed data { while (1) {} }" + HEAD + "model { m ~ normal(0, 1); }",
         "functions { real f(real x) { return f(x); } }" + HEAD + "model { m ~ normal(0, 1); target += f(1); }",
-        HEAD + 'model { m ~ normal(0, 1); if (owens_t(1, 2) > 0) reject("always"); }',
     ],
 )
-def test_what_may_never_end_or_always_reject_is_no_constant(program, monkeypatch):
+def test_what_may_never_end_is_no_constant(program, monkeypatch):
     monkeypatch.setattr("propriety_prover.readers.stan.statements.MOST_STEPS", 1000)
     assert verdict_of(program) == "undecided"
 
@@ -203,9 +202,9 @@ def test_what_may_never_end_or_always_reject_is_no_constant(program, monkeypatch
     "program",
     [
         "functions { real f_lp() { return target(); } }" + HEAD + "model { target += -m^2; target += -f_lp(); }",
-        "functions { real f_lp() { return cbrt(target()); } }"
+        "functions { real f_lp() { return ldexp(target(), 0); } }"
         + HEAD
-        + "model { target += -m^2; target += -f_lp()^3; }",
+        + "model { target += -m^2; target += -f_lp(); }",
         HEAD + "model { target += -m^2; target += -get_lp(); }",
         HEAD + "model { target += -m^2 * (1 ./ 2); }",
     ],

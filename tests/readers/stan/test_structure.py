@@ -76,7 +76,7 @@ def test_an_unused_parameter_is_improper_for_any_data():
 
 
 def test_an_unknown_term_of_the_target_may_be_anything():
-    model = model_of(f"{HEAD} model {{ a ~ normal(0, 1); s ~ exponential(1);\n target += owens_t(a[1], s); }}", DATA)
+    model = model_of(f"{HEAD} model {{ a ~ normal(0, 1); s ~ exponential(1);\n target += lmgamma(2, s); }}", DATA)
     assert [term.args[1:3] for term in opaques(model)] == [(0, sp.oo)]
     assert "Line 2" in model.remarks[0]
 
@@ -128,3 +128,13 @@ def test_a_long_mixture_of_discrete_laws_keeps_its_bound():
     model {{ real lp = 0; for (t in 1:T) {{ {step} if (t > T) break; }} target += lp; }}"""
     assert opaques(model_of(program, {"T": 30}))
     assert verdict_of(program, {"T": 30}) == "proper"
+
+
+@pytest.mark.parametrize("mean", ["owens_t(a, 1)", "sort_asc(a)", "inv_Phi(inv_logit(a))", "digamma(s)"])
+def test_rules_decide_around_an_unknown_function(mean):
+    program = f"{HEAD} model {{ a ~ normal(0, 1); s ~ exponential(1); y[1:2] ~ normal({mean}, 1); }}"
+    assert verdict_of(program, DATA) == "proper"
+
+
+def test_an_unknown_function_may_reject_outside_its_domain():
+    assert verdict_of("parameters { real m; } model { real x = inv_Phi(m); }") == "undecided"
