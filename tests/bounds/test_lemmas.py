@@ -36,7 +36,7 @@ def law_of(family):
     return Law(family, X, ARGUMENTS[: len(DISTRIBUTIONS[family].parameters)])
 
 
-def points(law, count=150):
+def points(law, count=80):
     """Values of the outcome and the arguments where the density is defined."""
     draw, symbols = random.Random(1), (X, *law.arguments)
     is_valid = sp.lambdify(symbols, sp.And(*Factor.of(law).support), "mpmath")

@@ -100,3 +100,9 @@ SYMBOLIC = """
 def test_any_number_of_components_will_do_for_almost_all_data(outcome, is_proved):
     found = uses("mixture", SYMBOLIC.format(outcome=outcome))
     assert [inference.is_generic for _, inference in found] == [True] * is_proved
+
+
+@pytest.mark.parametrize(("first", "is_proved"), [("y[1]", True), ("y[2]", False)])
+def test_a_hidden_markov_model_must_use_each_symbolic_datum_once(first, is_proved):
+    ((_, inference),) = uses("forward", HIDDEN.format(stay="f[j]").replace("y[1]", first))
+    assert bool(uses("mixture", inference.subgoals[0])) == is_proved

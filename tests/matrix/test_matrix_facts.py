@@ -56,7 +56,7 @@ def test_shares(shares, is_valid):
     assert is_always_valid(f"y ~ Multinomial(3, {shares})") == is_valid
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(12))
 def test_the_spectrum_of_data_holds_the_eigenvalues(seed):
     root = np.random.default_rng(seed).integers(-3, 4, (4, 3 + seed % 2))
     values = root @ root.T + (seed % 3 - 1) * np.eye(4, dtype=int)

@@ -98,7 +98,7 @@ class Sample:
             return None
         rows = self.goal.rows(found.plate)
         fit = relaxed_design(self.goal, found.plate, rows, found.difference) if rows and rows.count else None
-        return fit and (fit, found.slope)
+        return None if fit is None else (fit, found.slope)
 
     def rows_like(self, row: int | None) -> np.ndarray:
         if row is None:

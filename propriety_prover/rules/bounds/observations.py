@@ -8,7 +8,7 @@ import sympy as sp
 from ...maths.arrays import LAST_DIGITS
 from ...maths.linear.block import OFFSET, Block
 from ...maths.rows import Rows
-from ...maths.terms import name_of, powers
+from ...maths.terms import Plate, name_of, powers
 from ...model.factors import Factor
 from ...model.facts import Facts
 from ...model.model import Model
@@ -35,13 +35,23 @@ def observed_shape(goal: Model, factor: Factor) -> Shape:
 
 def check_distinct(goal: Model, observations: Observations) -> bool:
     """Declines unless no two outcomes are equal. Returns whether that holds only for almost all data."""
-    (factor, outcome), *more = observations
-    if not more and (y := column_in(outcome)) is not None and name_of(y) in goal.symbolic:
-        is_free = y.indices == tuple(limit.symbol for limit in factor.plate)
-        require(is_free and goal.is_generic(name_of(y)), "Two observations may be equal.")
+    columns = [y for _, outcome in observations if (y := column_in(outcome)) is not None]
+    if len(columns) == len(observations) and all(goal.is_generic(name_of(y)) for y in columns):
+        is_one_scale = len({outcome.func for _, outcome in observations}) == 1
+        plates = [factor.plate for factor, _ in observations]
+        require(is_one_scale and _are_other_entries(columns, plates), "Two observations may be equal.")
         return True
     require(tie_sizes(goal, observations).max() == 1, "Two observations are equal.")
     return False
+
+
+def _are_other_entries(columns: list[sp.Indexed], plates: list[Plate]) -> bool:
+    """Whether the last column runs over its plate, and there is at most a single entry before it."""
+    *singles, last = columns
+    if last.indices != tuple(limit.symbol for limit in plates[-1]) or any(plates[:-1]):
+        return False
+    are_before = all((plates[-1][0].first - y.indices[0]).is_positive for y in singles)
+    return are_before and len(singles) <= 1
 
 
 def tie_sizes(goal: Model, observations: Observations) -> np.ndarray:

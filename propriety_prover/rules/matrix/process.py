@@ -72,15 +72,20 @@ def _require_difference(rows: Rows, point: sp.Expr, outcome: sp.Expr) -> bool:
     if exact_points is None or exact_outcomes is None:
         raise Declined("The data are not rational.")
     x, y = exact_points.numerators.tolist(), exact_outcomes.numerators.tolist()
-    firsts: dict[int, int] = {}
-    for k, place in enumerate(x):
-        firsts.setdefault(place, k)
-    if has_ties := len(firsts) < len(x):
-        differences = [[arb(y[k]), -arb(y[firsts[place]])] for k, place in enumerate(x)]
+    if has_ties := len(set(x)) < len(x):
+        seen = dict(zip(x, y, strict=True))
+        differences = [[arb(value), -arb(seen[place])] for place, value in zip(x, y, strict=True)]
     else:
-        differences = [
-            [arb(y[k]) / math.prod(arb(x[k] - other) for other in x if other != x[k]) for k in range(len(x))]
-        ]
-    is_clear = any(abs(sum(terms)) > LEAST_SHARE * sum(map(abs, terms)) for terms in differences)
+        differences = [[arb(value) * _weight(place, x) for place, value in zip(x, y, strict=True)]]
+    is_clear = any(map(_is_clearly_nonzero, differences))
     require(is_clear, "The observations may lie on a polynomial of lower degree.")
     return has_ties
+
+
+def _weight(place: int, points: list[int]) -> arb:
+    return 1 / math.prod((arb(place - other) for other in points if other != place), start=arb(1))
+
+
+def _is_clearly_nonzero(terms: list[arb]) -> bool:
+    total, size = sum(terms, arb(0)), sum((abs(term) for term in terms), arb(0))
+    return abs(total) > size * LEAST_SHARE
