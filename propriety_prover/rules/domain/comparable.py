@@ -25,7 +25,7 @@ class Comparison(NamedTuple):
 
 def check(goal: Model, witness: Witness) -> Inference:
     found: dict[sp.Expr, Comparison] = {}
-    for factor in [factor for factor in goal.factors if not factor.plate]:
+    for factor in [factor for factor in goal.factors if not factor.plate and factor.law is None]:
         pieces = list(powers(factor.kernel))
         compared = {piece: both for piece in pieces if (both := _comparison(goal, *piece))}
         if compared:
