@@ -52,8 +52,12 @@ def _scope(decision: Decision) -> Text:
         return Text("almost all data")
     if not free:
         return Text("the data given" if is_partly_given else "the model given")
-    extent = "almost all" if decision.scope == "almost_all_data" else "all"
-    return Text("@given@extent @free", given="the data given and " * is_partly_given, extent=extent, free=Series(free))
+    # A null set of sizes or of counts is empty, so only continuous data have exceptions.
+    generic = [known for known in free if decision.scope == "almost_all_data" and not known.domain.integer]
+    extents = {"all": [known for known in free if known not in generic], "almost all": generic}
+    parts: list[Value] = ["the data given"] * is_partly_given
+    parts += [Text("@extent @x", extent=extent, x=Series(knowns)) for extent, knowns in extents.items() if knowns]
+    return Text("@parts", parts=Series(parts))
 
 
 def _whereabouts(model: Model, cause: Cause) -> Text:

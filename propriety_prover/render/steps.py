@@ -1,6 +1,6 @@
 """The numbered steps of a proof, each in its rule's words, with kernels named and abbreviations defined."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -58,11 +58,14 @@ class Narrator:
             finite = wants_finite and step.finite_if is not sp.false
             infinite = wants_infinite and step.infinite_if is not sp.false
             if finite or infinite:
-                yield from self.step(step)
-                for child in step.children:
-                    yield from self.steps(child, finite, infinite and step.inference.inherits_if is not sp.false)
+                infinite &= step.inference.inherits_if is not sp.false
+                children = [child for child in step.children if _contributes(child, finite, infinite)]
+                yield from self.step(step, children)
+                for child in children:
+                    yield from self.steps(child, finite, infinite)
 
-    def step(self, step: Step) -> Iterator[Part]:
+    def step(self, step: Step, children: Sequence[Proof] = ()) -> Iterator[Part]:
+        """`children` are the proofs that will follow, whose kernels the reader must have seen."""
         subgoals, goal = step.inference.subgoals, self.number(step.goal)
         blocks = list(chosen(wording.explain(step), self.is_short))
         if not blocks:
@@ -73,7 +76,7 @@ class Narrator:
         self.scope = replace(step.goal, definitions=tuple(dict.fromkeys([*self.definitions, *added])))
         titles = [block.text for block in blocks if isinstance(block, d.Title)]
         heading = self._heading(titles[0], step.goal) if titles else None
-        self.named = [child.goal for child in step.children if child.steps]
+        self.named = [child.goal for child in children]
         parts = self.parts([block for block in blocks if not isinstance(block, d.Title)])
         for subgoal in list(self.named):
             if self.number(subgoal) not in self.shown:
@@ -180,6 +183,10 @@ class Narrator:
             case list() | tuple():
                 return [self.resolved(item) for item in value]
         return value
+
+
+def _contributes(proof: Proof, wants_finite: bool, wants_infinite: bool) -> bool:
+    return (wants_finite and proof.finite_if is not sp.false) or (wants_infinite and proof.infinite_if is not sp.false)
 
 
 def _is_single(term: sp.Basic) -> bool:

@@ -198,3 +198,9 @@ def test_a_single_density_stands_outside_the_product_over_rows():
     model = "data y = [1, 2]\ny ~ Laplace(m, 1 + m^2) T[0, inf]\nm ~ StudentT(2 + k^2, k, 1 + k^2)\nk ~ Flat"
     kernel = render.to_markdown(Decision.undecided(model_of(model), "")).split(r"K(")[1]
     assert kernel.index("StudentT") < kernel.index(r"\prod")
+
+
+def test_almost_all_is_never_said_of_a_size():
+    program = """data { int<lower=2> N; vector[N] y; } parameters { real m; real<lower=0> s; }
+    model { y ~ normal(m, s); target += -log(s); }"""
+    assert "For all $N$ and almost all $y$," in render.to_markdown(prove(program).decision)

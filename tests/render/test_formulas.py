@@ -39,6 +39,8 @@ def bare(tex):
         ("mu_alpha", r"\mu_{\alpha}"),
         ("σ_int", r"\sigma_{\mathrm{int}}"),
         ("β₁", r"\beta_{1}"),
+        ("team_1", r"\mathrm{team}_{1}"),
+        ("sigmasq_y", r"\sigma_{y}^{2}"),
         ("flux", r"\mathrm{flux}"),
         ("log_sigma", r"\mathrm{log\_sigma}"),
         ("y_hat", r"\hat{y}"),

@@ -56,8 +56,8 @@ def memberships(quantities: Iterable[Quantity]) -> Iterator[Math]:
 
 
 def _space(quantity: Quantity) -> Math:
-    size = Math(r" \times ".join(f"@(n{axis})" for axis in range(len(quantity.shape))),
-                **{f"n{axis}": length for axis, length in enumerate(quantity.shape)})  # fmt: skip
+    lengths = {f"n{axis}": length for axis, length in enumerate(quantity.shape)}
+    size = Math("@n0" if len(lengths) == 1 else r" \times ".join(f"@({name})" for name in lengths), **lengths)
     if isinstance(quantity, Variable) and quantity.manifold:
         return Math(r"\mathbb{R}^{@size}\ @kind", size=size, kind=f"({MANIFOLDS[quantity.manifold]})")
     return Math("@set" + "^{@size}" * bool(quantity.shape), set=_set(quantity.domain), size=size)
@@ -70,6 +70,8 @@ def _set(domain: Domain) -> Math:
     if not domain.integer:
         return Math("(["[domain.holds_lower] + "@a, @b" + ")]"[domain.holds_upper], a=lower, b=upper)
     first, last = lower + int(not domain.holds_lower), upper - int(not domain.holds_upper)
+    if last - first == 1:
+        return Math(r"\{@a, @b\}", a=first, b=last)
     if lower.is_Integer and upper == sp.oo:
         return Math(r"\{@a, @b, \ldots\}", a=first, b=first + 1)
     return Math(r"\{" + "@a, " * (lower != -sp.oo) + r"\ldots" + ", @b" * (upper != sp.oo) + r"\}", a=first, b=last)
@@ -106,7 +108,7 @@ def product_of(factors: Iterable[Factor], unknowns: Collection[str] | None = Non
             else:
                 loose.append(base ** _summed(exponent, factor.plate))
         exponents += [_summed(summand, factor.plate) for summand in summands]
-    gathered = [sp.Product(sp.Mul(*pieces), *reversed(plate)) for plate, pieces in products.items()]
+    gathered = [sp.Product(sp.Mul(*_merged(pieces)), *reversed(plate)) for plate, pieces in products.items()]
     return sp.Mul(*_merged(loose), sp.exp(sp.Add(*exponents)), *gathered)
 
 

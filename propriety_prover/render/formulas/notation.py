@@ -61,7 +61,8 @@ class Notation:
         plain = unicodedata.normalize("NFKC", name)
         match = re.fullmatch(rf"([^\W\d_]+?)({'|'.join(ACCENTS)}|star|sq)?(\d*)((?:_[^\W_]+){{0,3}})_?", plain)
         if not match or not (base := _single(match[1])):
-            return _upright(name)
+            numbered = re.fullmatch(r"([A-Za-z]+)_(\d+)", name)
+            return replace(_upright(numbered[1]), below=(numbered[2],)) if numbered else _upright(name)
         stem, suffix, digits, rest = match.groups()
         is_squared = digits == "2" and stem in SCALES and self.names.isdisjoint({stem + rest, f"{stem}1{rest}"})
         letter = Letter(base, above="2") if is_squared else Letter(base, (digits,) if digits else ())
