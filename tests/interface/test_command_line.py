@@ -98,3 +98,9 @@ def test_the_same_input_gives_the_same_bytes():
     runs = [subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONHASHSEED": seed}) for seed in "12"]
     assert b"\\begin{document}" in runs[0].stdout
     assert runs[0].stdout == runs[1].stdout
+
+
+@pytest.mark.parametrize(("name", "is_advised"), [("improper.prop", True), ("proper.prop", False)])
+def test_check_points_to_mend_where_that_can_help(capsys, name, is_advised):
+    main(["check", name])
+    assert ("propriety mend" in capsys.readouterr().out) == is_advised
