@@ -46,12 +46,17 @@ class Executable:
         _run(self.path, name, *options, "data", f"file={data}", "output", "sig_figs=18", f"file={output}")
         return output
 
-    def log_density(self, data: Path, point: Path) -> float:
-        """Without Jacobians. The point is a file of JSON or one of Stan's draws."""
-        return _rows(self._method("log_prob", f"constrained_params={point}", "jacobian=0", data=data))[0]["lp__"]
+    def log_prob(self, data: Path, point: Path, jacobian: bool = False) -> list[float]:
+        """The log density and then its gradient. The point is a file of JSON or one of Stan's draws."""
+        output = self._method("log_prob", f"constrained_params={point}", f"jacobian={jacobian:d}", data=data)
+        return list(_rows(output)[0].values())
+
+    def draw(self, data: Path, seed: int) -> Path:
+        """A file with Stan's own random initial values."""
+        options = ("num_samples=1", "num_warmup=0", "algorithm=fixed_param", "random", f"seed={seed}", "init=0.7")
+        return self._method("sample", *options, data=data)
 
     def random_point(self, data: Path, seed: int) -> tuple[dict[str, float], float]:
-        """Stan's own initial values, by the names of its columns, and the log density there."""
-        options = ("num_samples=1", "num_warmup=0", "algorithm=fixed_param", "random", f"seed={seed}", "init=0.7")
-        draw = self._method("sample", *options, data=data)
-        return _rows(draw)[0], self.log_density(data, draw)
+        """By the names of Stan's columns, with the log density there."""
+        draw = self.draw(data, seed)
+        return _rows(draw)[0], self.log_prob(data, draw)[0]

@@ -76,7 +76,9 @@ def our_point(model: Model, row: dict[str, float]) -> dict[str, np.ndarray]:
     for variable in model.variables:
         shape = tuple(map(int, variable.shape))
         columns = (".".join([variable.name, *(str(k + 1) for k in place)]) for place in np.ndindex(shape))
-        point[variable.name] = np.array([row[column] for column in columns]).reshape(shape)
+        values = np.array([row[column] for column in columns]).reshape(shape)
+        # The diagonal of a correlation matrix may be rounded to just above 1.
+        point[variable.name] = np.minimum(values, 1) if variable.manifold == "correlation" else values
     return point
 
 
