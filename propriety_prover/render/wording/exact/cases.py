@@ -1,11 +1,14 @@
 """A distinction of cases."""
 
 from ....proof.tree import Step
-from ...document import Blocks, Kernel, Series, Text, Title
+from ...document import Blocks, Series, ShowKernel, Text, Title
 
 
 def explain(step: Step) -> Blocks:
-    pairs = zip(step.inference.subgoals, step.inference.cases, strict=True)
-    cases = [Text("@kernel where @case", kernel=Kernel(goal), case=step.goal.simplified(case)) for goal, case in pairs]
+    goal, cases = step.goal, [step.goal.simplified(case) for case in step.inference.cases]
     yield Title(Text("Cases"))
-    yield Text("The argument depends on the constants. Write @cases.", cases=Series(cases))
+    yield Text("The argument depends on the constants. We take the cases @cases in turn.", cases=Series(cases))
+    for child, case in zip(step.children, cases, strict=True):
+        if child.steps and child.goal.factors != goal.factors:
+            yield Text("Where @case, the kernel is", case=case)
+            yield ShowKernel(child.goal)
