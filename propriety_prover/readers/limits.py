@@ -36,7 +36,7 @@ def decimal(text: str, place: Where = None) -> sp.Rational:
         raise InputError(f"{text[:30]!r} is not a number of at most {MAX_DIGITS} digits.", place)
     sign, whole, fraction, exponent_sign, exponent = match.groups("")
     digits = (whole + fraction).lstrip("0")
-    if not digits:
+    if not digits and len(exponent) <= len(str(MAX_MAGNITUDE)):
         return sp.S.Zero
     shift = int(exponent_sign + (exponent or "0")) - len(fraction)
     if abs(shift + len(digits) - 1) > MAX_MAGNITUDE:

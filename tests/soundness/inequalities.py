@@ -85,7 +85,7 @@ def ordinal(chance):
         points = [unit(place, size) for place in range(size - cuts, size)]
         rows += [Row("cut", _minus(points[k], points[k - 1])) for k in range(1, cuts)]
         rows += [Row("density", point) for point in points if not are_flat]
-        for row, y in zip(slopes, data["y"], strict=True):
+        for row, y in zip(slopes, map(int, data["y"]), strict=True):
             rows += [Row("probability", _minus(row, point)) for point in points[: y - 1]]
             rows += [Row("probability", _minus(point, row)) for point in points[y - 1 :]]
         return is_finite(rows, size, {name: prior.powers(constants) for name, prior in priors.items()})
@@ -108,7 +108,7 @@ def nominal(chance):
 
     def is_proper(data, _):
         rows = [Row("density", unit("abcd".index(name), 4)) for name in with_prior]
-        for y, x in zip(data["y"], data["x"], strict=True):
+        for y, x in zip(map(int, data["y"]), data["x"], strict=True):
             classes = [[0, 0, 0, 0], [1, x, 0, 0], [0, 0, 1, x]]
             rows += [Row("probability", _minus(classes[y - 1], rival)) for rival in classes]
         return is_finite(rows, 4, {})

@@ -7,9 +7,10 @@ from fractions import Fraction
 from . import closed_forms, inequalities, mixtures, multivariate, regressions, several_scales
 from .nonlinear import nonlinear
 
+# The families that are slow to decide have small shares.
 SHARES = {
     closed_forms.one_variable: 8,
-    closed_forms.one_parameter: 10,
+    closed_forms.one_parameter: 16,
     closed_forms.polynomial: 7,
     closed_forms.known_variances: 2,
     closed_forms.threshold: 2,
@@ -23,20 +24,20 @@ SHARES = {
     several_scales.weibull_sample: 1,
     several_scales.coupled_scales: 2,
     several_scales.common_mean: 1,
-    regressions.mixed_model: 10,
+    regressions.mixed_model: 8,
     regressions.generalised_linear: 8,
-    regressions.student_ties: 4,
+    regressions.student_ties: 5,
     inequalities.censored: 5,
     inequalities.ordinal: 4,
     inequalities.nominal: 1,
     inequalities.several_factors: 5,
-    mixtures.two_components: 4,
+    mixtures.two_components: 3,
     mixtures.extra_zeros: 2,
     multivariate.covariance: 2,
-    multivariate.correlation: 1,
-    multivariate.correlated_means: 1,
+    multivariate.correlation: 0.4,
+    multivariate.correlated_means: 0.4,
     multivariate.shares: 1,
-    nonlinear: 8,
+    nonlinear: 6,
 }
 FAMILIES = {family.__name__: family for family in SHARES}
 HALF, NUDGE = Fraction(1, 2), Fraction(1, 100)

@@ -13,8 +13,9 @@ from soundness.trials import Trial
 @pytest.mark.parametrize("family", ["one_parameter", "product_mean"])
 def test_integration_agrees_with_the_closed_forms(family):
     def is_covered(sketch):
-        laws = [law.family for statement in sketch.statements if statement.rows for law in statement.laws]
-        return len(sketch.parameters) < 3 and set(laws) <= set(LOG_DENSITIES) - {"Uniform"}
+        laws = [law for statement in sketch.statements if statement.rows for law in statement.laws]
+        families = set(LOG_DENSITIES) - {"Uniform"}
+        return len(sketch.parameters) < 3 and all(law.family in families and law.least is None for law in laws)
 
     problems = (problem_of(seed) for seed in count() if family_of(seed) == family)
     problems = islice((problem for problem in problems if is_covered(problem.sketch)), 30)

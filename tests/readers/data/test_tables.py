@@ -92,6 +92,7 @@ def test_values_that_share_a_float_stay_apart(table):
         ("x,y\na,1\nb,2\nTotal,3\n", "d.csv:4: The last row is a total"),
         ("y,y\n1,2\n", "2 columns are named y"),
         ("x,y\n1,1e999999999\n", "row 1, column y: 1e999999999 is outside the limits"),
+        ("x,y\n1,0e99999999999999999999\n", "outside the limits"),
         ("x,y\n1,1e-400\n", "outside the limits"),
         ("x,y\n", "no rows"),
         ("", "empty"),
