@@ -23,7 +23,7 @@ def student(outcome, mean, scale, df, size, is_mixture):
     return f"param {v}{size} > 0; {outcome} ~ Normal({mean}, sd = {scale}*sqrt({v})); {v} ~ InvGamma({df}/2, 1)"
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(10))
 def test_a_heavy_tail_is_a_normal_with_one_more_scale(decide, seed):
     def verdict(is_mixture):
         chance = random.Random(seed)

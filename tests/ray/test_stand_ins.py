@@ -50,7 +50,7 @@ def test_a_penalty_has_the_rank_of_its_matrix(decide, power, verdict):
     assert decide(text, {"P": [[1, -1, 0], [-1, 2, -1], [0, -1, 1]]}).verdict == verdict
 
 
-@pytest.mark.parametrize(("lower", "verdict"), [([1, 4], "proper"), ([1, 1.5], "improper")])
+@pytest.mark.parametrize(("lower", "verdict"), [([1, 4], "proper"), ([1, 1.5], "improper"), ([0, 0.5], "improper")])
 def test_weibull_intervals_must_not_overlap(decide, lower, verdict):
     # If they do, the likelihood tends to 1 as the shape grows, on a range of scales.
     cdf = "weibull_lcdf({} | k, exp(a))".format
@@ -59,6 +59,12 @@ def test_weibull_intervals_must_not_overlap(decide, lower, verdict):
         "real a; real<lower=0> k;",
         f"for (i in 1:2) target += log_diff_exp({cdf('l[i] + 1')}, {cdf('l[i]')});",
     )
+    assert decide(text, {"l": lower}).verdict == verdict
+
+
+@pytest.mark.parametrize(("lower", "verdict"), [([0, 1, 3], "proper"), ([0, 0.5, 0.7], "improper")])
+def test_a_weibull_interval_may_start_at_zero(decide, lower, verdict):
+    text = "param r > 0; likelihood prod(exp(-(l/r)^k) - exp(-((l + 1)/r)^k)); p(r) propto 1/r; k ~ Flat(0, inf)"
     assert decide(text, {"l": lower}).verdict == verdict
 
 

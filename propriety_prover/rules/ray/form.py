@@ -23,7 +23,7 @@ from ...model.model import Model
 from ...model.quantities import Variable
 from ...proof.inference import Declined, require
 from .arguments import Piece, Profile, Reading, Z, over_one_scale
-from .intervals import interval_ends
+from .intervals import by_open_end, interval_ends
 from .joining import joined
 from .quadratic import as_bands
 from .scales import SIDES, Scales, falls_fast, merged
@@ -110,7 +110,8 @@ class Form:
 
     def _strata(self, facts: Facts, term: sp.Basic) -> Iterator[tuple[Facts, sp.Basic]]:
         for rows, branch in by_branch(facts, term):
-            yield from by_scale(rows, branch, self.scales.names, self.scales.free_logarithms())
+            for alike, shape in by_open_end(rows, branch):
+                yield from by_scale(alike, shape, self.scales.names, self.scales.free_logarithms())
 
     def _add_condition(self, facts: Facts, condition: sp.Basic, factor: Factor) -> None:
         """Any condition may be left out of a bound."""

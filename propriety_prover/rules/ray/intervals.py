@@ -4,7 +4,7 @@ It has the same rows as InvLogit(u) InvLogit(-v) min(1, u - v): the walls u >= 0
 width.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import sympy as sp
@@ -32,6 +32,21 @@ def interval_ends(facts: Facts, probability: sp.Expr, locations: Collection[str]
     """They must be affine in the locations. Otherwise the law would matter, and not only that its tails are light."""
     ends = _ends(facts, probability)
     return ends if ends and all(affine_terms(end, locations) is not None for end in ends) else None
+
+
+def by_open_end(facts: Facts, term: sp.Basic) -> Iterator[tuple[Facts, sp.Basic]]:
+    """Sets apart the rows of S(lower) - S(upper) on which a time is 0, so that its survival is 1."""
+    survivals = (part for total in term.atoms(sp.Add) for part in total.args if isinstance(part, sp.exp))
+    times = {base for survival in survivals for base, _ in powers(-survival.exp) if isinstance(base, sp.Indexed)}
+    for time in sorted(times, key=str):
+        signs = facts.rows.signs(time) if facts.rows is not None and facts.rows.knows(time) else None
+        if signs is not None and signs.any() and not signs.all():
+            at_zero = term.xreplace({time: sp.S.Zero})
+            require(not at_zero.has(sp.nan, sp.zoo, sp.oo, -sp.oo), f"a factor has no value where {time} is 0")
+            yield facts.on_rows(signs == 0), at_zero
+            yield facts.on_rows(signs != 0), term
+            return
+    yield facts, term
 
 
 def _ends(facts: Facts, probability: sp.Expr) -> Ends | None:

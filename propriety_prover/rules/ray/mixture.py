@@ -49,7 +49,7 @@ def check(goal: Model, witness: Witness) -> Inference:
     others = factor.with_kernel(sp.Mul(*(root**power for root, power in pieces)))
     if nonzero_almost_everywhere(facts, base) == Nonzero():
         others = replace(others, support=tuple(claim for claim in others.support if claim != sp.Gt(base, 0)))
-    mixed = [others, Factor(normal, role=factor.role), Factor(weight.symbol ** (-exponent - 1))]
+    mixed = [others, others.with_kernel(normal), Factor(weight.symbol ** (-exponent - 1))]
     found = Mixture(base, -exponent, weight, tuple(sorted(goal.unknowns_in(base))))
     subgoal = goal.changed(variables=[weight], dropping=[factor], factors=mixed)
     return equivalent(subgoal, restate=found.restate, findings=found)

@@ -15,7 +15,7 @@ from .roles import scales_that_read
 
 def witnesses(goal: Model) -> Iterator[Witness]:
     """Only if the ray test can read the result."""
-    for choose in (_logged, _exponentiated) if len(goal.variables) > 1 else ():
+    for choose in (_logged, _in_hazards, _exponentiated) if len(goal.variables) > 1 else ():
         witness = {"variables": sorted(choose(goal))}
         if witness["variables"] and _reads(*check(goal, witness).subgoals):
             yield witness
@@ -52,3 +52,11 @@ def _logged(goal: Model) -> set[str]:
                 inside = (part for term in piece.atoms(sp.log) for part, _ in powers(term.args[0]))
                 found.update(*map(goal.unknowns_in, inside))
     return {name for name in found if goal.unknowns[name].is_plain and goal.unknowns[name].domain == POSITIVE}
+
+
+def _in_hazards(goal: Model) -> set[str]:
+    """The rate or scale r in a difference of survival functions, exp(-r t) or exp(-(t/r)^k)."""
+    sums = (total for factor in goal.factors for total in factor.kernel.atoms(sp.Add))
+    hazards = (-part.exp for total in sums for part in total.args if isinstance(part, sp.exp))
+    names = goal.unknowns_in(sp.Tuple(*(base for hazard in hazards for base, _ in powers(hazard))))
+    return {name for name in names if goal.unknowns[name].is_plain and goal.unknowns[name].domain == POSITIVE}
