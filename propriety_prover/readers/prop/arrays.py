@@ -65,7 +65,9 @@ def number(context: Context, term: sp.Expr) -> sp.Expr:
 
 
 def numbers(context: Context, value: Value) -> Array | None:
-    found = list(entries(context, value) or [sp.Dummy()])
+    if (every := entries(context, value)) is None:
+        return None
+    found = list(every)
     if not all(entry.is_number and entry.is_real and abs(entry) < 1e300 for entry in found):
         return None
     return Array.of(np.array(found, dtype=object).reshape(tuple(map(int, value.shape))))
@@ -113,12 +115,10 @@ def reduction(context: Context, node: Node) -> Value:
 
 def extreme(context: Context, node: Node, value: Value) -> Value:
     """The least or greatest entry of an array."""
-    if not context.is_final:
-        known = context.scope.model.rows(value.plate)
-        if known is None or not known.knows(value.entry):
-            return Value(sp.Symbol(f"{node.callee}({node[1]})", real=True))
-    choose = sp.Max if node.callee == "max" else sp.Min
     rows = context.scope.model.rows(value.plate)
+    if not context.is_final and (rows is None or not rows.knows(value.entry)):
+        return Value(sp.Symbol(f"{node.callee}({node[1]})", real=True))
+    choose = sp.Max if node.callee == "max" else sp.Min
     try:
         exact = rows.rationals(value.entry) if rows is not None and rows.count else None
     except ValueError:
@@ -137,7 +137,8 @@ def matrix_product(context: Context, left: Value, right: Value, node: Node) -> V
         raise node.error(f"Each side of @ must be a vector or a matrix in {node}.", "Use * for a single number.")
     context.agree(left.shape[-1], right.shape[0], node)
     shape, inner = (*left.shape[:-1], *right.shape[1:]), axis(2)
-    term = left.at(*[axis(0)][: left.rank - 1], inner) * right.at(inner, axis(left.rank - 1))
+    row = left.at(axis(0), inner) if left.rank == 2 else left.at(inner)
+    term = row * right.at(inner, axis(left.rank - 1))
     is_listed = left.is_listed or right.is_listed
     for delta in (piece for piece in sp.Mul.make_args(term) if isinstance(piece, sp.KroneckerDelta)):
         for number, size in enumerate(shape):

@@ -17,7 +17,8 @@ from .values import Value, axis
 
 
 def drafts(top: Context, statement: Node) -> Iterator[Draft]:
-    written, named = statement[statement.kind == "kernel"], outcomes(statement)
+    named = outcomes(statement)
+    written = statement[1] if named else statement[0]
     context = replace(top, guards=[]).inside(statement, *named, written)
     value = context.value(written)
     if value.entry.has(sp.oo, -sp.oo) or value.entry == 0:
@@ -31,9 +32,9 @@ def drafts(top: Context, statement: Node) -> Iterator[Draft]:
             raise written.error(f"This kernel is an array, and {node} is not of its shape.", "Use prod(...).")
         context.common_shape([value, outcome], node)
         parts.append(replace(outcome, entry=give_prior(context, outcome.entry, outcome.plate, node).jacobian))
-    for given in (part for call in statement.all("call")[: len(named) > 0] for part in call.all("given")):
+    if named and (given := statement[0].first("given")):
         for node in given.children:
-            context.value(node)
+            context.value(node)  # what stands after the bar changes nothing, but must exist
     if context.is_final:
         blank = Factor(sp.S.One, role="prior" if named else "likelihood", place=statement.place)
         yield Draft(_factors(context, parts, blank), context.guards, is_strict=False)

@@ -159,10 +159,8 @@ def truncated(context: Context, law: Law, frame: Frame, node: Node, *written: No
     if family.cdf is None or law.is_truncated:
         mend = "Where the law's arguments are fixed, a bound in a param statement does the same."
         raise node.error(f"{family.name} cannot be truncated here.", mend)
-    ends = []
-    for end, own, inner, far in zip(
-        written, family.ends(*law.arguments), (sp.Max, sp.Min), (-sp.oo, sp.oo), strict=True
-    ):
+    ends, own_ends = [], family.ends(*law.arguments)
+    for end, own, inner, far in zip(written, own_ends, (sp.Max, sp.Min), (-sp.oo, sp.oo), strict=True):
         cut = far if end is None else frame.fit(context, context.value(end), end)
         if family.is_discrete and cut != far:
             context.demand_whole(cut, node, "An end is not a whole number", frame.axes)

@@ -72,10 +72,10 @@ def as_number(context: Context, holds: sp.Basic, axes: Plate, node: Node) -> sp.
     if not plate:
         return sp.Integer(int(values[0]))
     shaped = values.astype(float).reshape([int(limit.size) for limit in plate])
-    is_new = len(scope.knowns)
+    known_before = len(scope.knowns)
     known = scope.derived((holds, plate), "I", Array(shaped))
     entry = known.entry(*(limit.symbol - limit.first + 1 for limit in plate))
-    if is_new < len(scope.knowns):
+    if len(scope.knowns) > known_before:
         lettered, moves = scope.lettered(plate, names_in(holds))
         scope.definitions.append(Definition(entry.xreplace(moves), choice.xreplace(moves), lettered, node.place))
     return entry

@@ -44,17 +44,13 @@ def check_data(context: Context, factor: Factor, node: Node, problem: str) -> No
     assert law is not None
     check_conditions(context, replace(factor, support=where_dense(law)), node, problem)
     facts = Facts.of(model, factor.plate)
-    for condition in law.outcome_conditions:
-        if (
-            model.unknowns_in(condition)
-            and facts.rows is not None
-            and facts.rows.count
-            and facts.rows.knows(law.outcome)
-        ):
-            values = facts.rows.floats(law.outcome)
-            for row in (int(values.argmin()), int(values.argmax())):
-                if facts.on_rows(np.array([row])).holds(~condition):
-                    raise node.error(f"{problem}{on_row(facts.rows, law.outcome, row)}.", _MEND)
+    if facts.rows is None or not facts.rows.count or not facts.rows.knows(law.outcome):
+        return
+    for condition in filter(model.unknowns_in, law.outcome_conditions):
+        values = facts.rows.floats(law.outcome)
+        for row in (int(values.argmin()), int(values.argmax())):
+            if facts.on_rows(np.array([row])).holds(~condition):
+                raise node.error(f"{problem}{on_row(facts.rows, law.outcome, row)}.", _MEND)
 
 
 def check_conditions(context: Context, factor: Factor, node: Node, problem: str) -> None:
