@@ -25,6 +25,7 @@ import numpy as np
 from cmdstan import Executable, Refusal
 from stan_listing import programs
 
+from propriety_prover.budget import OutOfTime, time_budget
 from propriety_prover.model.model import Model
 from propriety_prover.model.source import InputError
 from propriety_prover.numerics.arithmetic import Unmeasurable
@@ -33,6 +34,7 @@ from propriety_prover.readers.inputs import Inputs
 
 CASES = Path(__file__).parents[1] / "tests/cases/stan.toml"
 POINTS = 4
+SECONDS = 40  # for our side of one program
 TOLERANCE = 1e-7  # relative to the size of the log density
 
 
@@ -89,8 +91,11 @@ def compared(posterior: Posterior, cmdstan: Path, work: Path) -> tuple[str, str]
     except Refusal as refusal:
         return "Stan refuses", str(refusal)
     try:
-        model = Inputs.of(posterior.program, posterior.data).read()
-        gaps = [log_kernel(model, our_point(model, row)) - density for row, density in points]
+        with time_budget(SECONDS):
+            model = Inputs.of(posterior.program, posterior.data).read()
+            gaps = [log_kernel(model, our_point(model, row)) - density for row, density in points]
+    except OutOfTime:
+        return "out of time", f"{SECONDS} s"
     except InputError as error:
         return "DIFFERS", error.one_line
     except Unmeasurable as reason:
