@@ -101,6 +101,7 @@ LOOP_GRAMMAR = {
     "loop": [f"for (t in {ends}) {{ int u = T + 1 - t; $step $step }}" for ends in ("3:T - 2", "3:T - 2", "4:6")],
     "step": [
         *["r += $term;", "r = $term;", "v[t] = $term;", "v[t] += $term;", "w[u] = $term;", "w[$at] = $term;"],
+        "w[2] += $term;",
         *["target += $term;", "y[t] ~ normal($term, 1);", "target += normal_lpdf($term | $term, 1);", "$step $step"],
         *["for (k in 1:2) h[t, k] = $term + h[t - 1, 3 - k] / 2;", "h[$at] = [$term, $term];", "if ($test) { $step }"],
         *["if ($test) { $step } else { $step }", "for (j in g[t]:$at) r += b[j] * $term;", "v[t] = v[$near] + $term;"],

@@ -231,6 +231,11 @@ class Loop:
         growth = max(len(s.free_in(body).intersection(states)) for body in bodies)
         if isinstance(length, int) and length < SHORT_RECURRENCE and growth**length <= FEW_TERMS:
             raise Unmodelled("a recurrence")
+        changes = [_change("add", 0, body, state) for body, state in zip(bodies, states, strict=True)]
+        if all(change is not None and s.free_in(change).isdisjoint(states) for change in changes):  # each is a sum
+            sums = (s.reduction("sum", step_index, self.first, self.index, change or 0) for change in changes)
+            totals = s.table("total", (len(keys),), list(map(s.add, starts, sums)))
+            return {name: spread(name, totals) for name in steps}
         names = tuple("_".join([*name.split(), *map(str, k)]) for name, k in keys)
         fold = Term("fold", (self.first, self.index, *starts, *bodies), names, (step_index, *states))
         if fold.names == {s.HIDDEN}:

@@ -108,6 +108,7 @@ CHECKS: dict[str, Callable[..., list[Scalar]]] = {
         ("cholesky_decompose", "inverse_spd", "log_determinant_spd", "mdivide_left_spd"),
         lambda _, x, *b: [is_definite(x)],
     ),
+    **{f"linspaced_{kind}": lambda _, n, a, b: [above("le", a, b)] for kind in ("vector", "row_vector", "array")},
     "lbeta": lambda _, a, b: _unless_nan(a, b),
     "log_mix": _mixture,
     "mdivide_right_spd": lambda _, b, x: [is_definite(x)],

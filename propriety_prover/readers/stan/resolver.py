@@ -39,7 +39,7 @@ class Resolver:
         is_nested = any(
             part.bound and not getattr(part.args[-1], "is_plain", True) for part in s.parts_of(term.args[-1])
         )
-        return FEW_COMPONENTS if self.kept else s.SHORT_TABLE if is_nested else MOST_WRITTEN_OUT
+        return FEW_COMPONENTS if self.kept or is_nested else MOST_WRITTEN_OUT
 
     def formula(self, value: Scalar) -> Scalar:
         if not isinstance(value, Term):

@@ -87,6 +87,14 @@ def test_a_recurrence_is_a_fold(body):
     assert_agrees(model, BODIES[body])
 
 
+def test_entries_that_only_accumulate_are_sums():
+    body = "vector[2] lp = [p, 0]'; for (t in 1:T) { lp[2] += a[t] * y[t]; target += lp[2]; }"
+    body += "target += log_sum_exp(lp);"
+    model = model_of(f"{HEAD} model {{ {body} }}", DATA)
+    assert not any(factor.kernel.has(Fold) for factor in model.factors)
+    assert_agrees(model, lambda a, p: np.cumsum(a * DATA["y"]).sum() + np.logaddexp(p, a @ DATA["y"]))
+
+
 def test_an_array_that_is_read_across_iterations_is_no_scratch():
     body = "vector[1] level; for (t in 1:T) { level[1] = t == 1 ? p : level[1] * a[t] + 1; target += -level[1]; }"
     assert_agrees(model_of(f"{HEAD} model {{ {body} }}", DATA), carried_over)
