@@ -69,7 +69,18 @@ class Resolver:
         if term.bound and term.op != "flow":
             return self._grid(term) if term.op == "grid" else self._loop(term)
         self._check_positions(term)
+        if term.op == "entry" and (constant := self._constant(term)) is not None:
+            return constant
         return s.rebuilt(term, tuple(map(self.formula, term.args)))
+
+    def _constant(self, entry: Term) -> "Scalar | None":
+        """The value of an entry of a derived column of reals, if that is the same on every point."""
+        if entry.is_integer or not self.points.knows(entry) or entry.label.is_data:
+            return None
+        column, places = entry.label.values, self.points.block(entry).places(entry)
+        if not places[0].size or np.ptp(column.nearest[places]) or not column.is_faithful:
+            return None
+        return s.entry(entry.label, *(int(axis[0]) + 1 for axis in places))
 
     def _check_positions(self, term: Term) -> None:
         for position, size in zip(term.args, _sizes(term), strict=False):

@@ -68,7 +68,7 @@ def test_what_stan_reads_otherwise_than_the_formula(body, wrong):
 
 @pytest.mark.parametrize("weight", ["normal_lupdf(1 | 0, 1)", "log_mix(0.5, normal_lupdf(1 | 0, 1), 0)"])
 def test_the_terms_that_an_lupdf_drops_are_unknown(weight):
-    assert verdict_of(f"{HEAD} model {{ target += m^2 * {weight}; }}") not in ("proper", "improper")
+    assert verdict_of(f"{HEAD} model {{ target += m^2 * {weight}; }}") == "undecided"
 
 
 def test_a_solver_is_assumed_not_to_reject():

@@ -138,3 +138,10 @@ def test_rules_decide_around_an_unknown_function(mean):
 
 def test_an_unknown_function_may_reject_outside_its_domain():
     assert verdict_of("parameters { real m; } model { real x = inv_Phi(m); }") == "undecided"
+
+
+def test_a_table_of_shares_with_zeros_needs_no_check():
+    program = """data { array[6] int y; } parameters { real<lower=0, upper=1> p; }
+    model { array[2] vector[3] seen = {[1, 0, 0]', [1 - p, p, 0]'}; vector[2] lp = [0, 0]';
+    for (k in 1:2) for (t in 1:6) if (y[t]) lp[k] += categorical_lpmf(y[t] | seen[k]); target += log_sum_exp(lp); }"""
+    assert verdict_of(program, {"y": [1, 0, 2, 1, 0, 2]}) == "proper"
