@@ -165,6 +165,9 @@ def truncated(context: Context, law: Law, frame: Frame, node: Node, *written: No
         if family.is_discrete and cut != far:
             context.demand_whole(cut, node, "An end is not a whole number", frame.axes)
         ends.append(far if inner(cut, own) == own else inner(cut, own))
+        if ends[-1] != far and own != far and not _has_cdf_at(law, own):
+            problem = f"{end} must lie inside the support (give the other rows a statement with no truncation)"
+            context.require(cut > own if far < 0 else cut < own, node, problem, frame.axes)
     is_ordered = ends[0] <= ends[1] if family.is_discrete else ends[0] < ends[1]
     if is_ordered is sp.false or any((end - own).is_extended_nonnegative for end, own in _crossings(law, ends)):
         raise node.error("This truncation leaves nothing of the law.", "Mend its ends.")
@@ -192,6 +195,12 @@ def has_density_at(law: Law, end: sp.Expr) -> bool:
     return not (density == 0 or density.has(sp.nan, sp.zoo) or any(power.base == 0 for power in density.atoms(sp.Pow)))
 
 
+def _has_cdf_at(law: Law, end: sp.Expr) -> bool:
+    """Whether the formula of the distribution function has a value there."""
+    family = law.distribution
+    return family.is_discrete or (family.cdf is not None and not family.cdf(end, *law.arguments).has(sp.nan, sp.zoo))
+
+
 def where_dense(law: Law) -> tuple[sp.Basic, ...]:
     """The conditions on the outcome, without the ends at which the density's formula fails, as with log(0)."""
     above, below = _inside(law, lambda end: not end.is_number or has_density_at(law, end))
@@ -208,12 +217,12 @@ def _inside(law: Law, is_held: Callable[[sp.Expr], bool]) -> tuple[list[sp.Basic
 
 def tail(context: Context, law: Law, is_upper: bool, axes: Plate, node: Node) -> tuple[sp.Expr, list[sp.Basic]]:
     """The probability of the outcome or more, or of the outcome or less, and the conditions outside which it is 0."""
-    family, x, cdf = law.distribution, law.outcome, law.distribution.cdf
-    if cdf is None:
+    family, x = law.distribution, law.outcome
+    if family.cdf is None:
         raise node.error(f"{family.name} has no distribution function here.", "Write the factor with `likelihood`.")
     part = family.mass(*((x, law.upper) if is_upper else (law.lower, x)), *law.arguments)
     whole = family.mass(law.lower, law.upper, *law.arguments) if law.is_truncated else 1
-    above, below = _inside(law, lambda end: family.is_discrete or not cdf(end, *law.arguments).has(sp.nan, sp.zoo))
+    above, below = _inside(law, lambda end: _has_cdf_at(law, end))
     near, far = (above, below) if is_upper else (below, above)
     return within(context, part / whole, near, axes, sp.S.One), far
 
