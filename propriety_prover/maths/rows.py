@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import cache, reduce
 from typing import Any
 
 import numpy as np
@@ -221,33 +221,53 @@ class Rows:
 
     def at(self, term: sp.Basic, row: int = 0) -> sp.Basic:
         """The term on one row, with exact numbers for the data. A reduction over unknowns stays a reduction."""
-        single = self.take(np.array([row]))
-        term = term.xreplace({symbol: sp.Integer(int(values[0])) for symbol, values in single.indices.items()})
-        return written_out(term, self.arrays, over_unknowns=False)
+        return _written(term, self.take(np.array([row])), over_unknowns=False)
 
 
 def written_out(term: sp.Basic, arrays: Mapping[str, Array], over_unknowns: bool = True) -> sp.Basic:
     """With exact numbers for the entries of data, and reductions of known length written term by term."""
-    once = Rows({}, arrays)
+    return _written(term, Rows({}, arrays), over_unknowns)
 
+
+def _written(term: sp.Basic, row: Rows, over_unknowns: bool) -> sp.Basic:
+    @cache
     def write(node: sp.Basic) -> sp.Basic:
-        if isinstance(node, sp.Symbol | sp.Indexed) and once.knows(node):
-            array = arrays[name_of(node)]
-            return array.exact(int(once.places(node, array.shape)[0]))
-        if isinstance(node, sp.Sum | sp.Product):
-            if isinstance(node, sp.Sum) and (exact := once.rationals(node)) is not None:
-                return sp.Rational(int(exact.numerators[0]), exact.denominator)
-            symbol, first, last = Range(*map(write, node.limits[-1]))
-            if first.is_Integer and last.is_Integer and (over_unknowns or once.knows(node)):
+        if node in row.indices:
+            return sp.Integer(int(row.indices[node][0]))
+        if isinstance(node, sp.Symbol | sp.Indexed) and row.knows(node):
+            array = row.arrays[name_of(node)]
+            entry = node.func(*map(write, node.args)) if node.args else node
+            return array.exact(int(row.places(entry, array.shape)[0]))
+        if isinstance(node, sp.Piecewise):
+            return _cases_that_may_hold(node, write)
+        if isinstance(node, sp.Sum) and (exact := row.rationals(node)) is not None:
+            return sp.Rational(int(exact.numerators[0]), exact.denominator)
+        if isinstance(node, sp.Sum | sp.Product) and (over_unknowns or row.knows(node)):
+            limit = Range(*map(write, node.limits[-1]))
+            if limit.first.is_Integer and limit.last.is_Integer:
                 body = node.func(node.function, *node.limits[:-1]) if len(node.limits) > 1 else node.function
-                parts = (write(body.xreplace({symbol: sp.Integer(k)})) for k in range(first, last + 1))
+                inner = row.extended((limit,))[0]
+                parts = (_written(body, inner.take(np.array([k])), over_unknowns) for k in range(inner.count))
                 return sp.Add(*parts) if isinstance(node, sp.Sum) else sp.Mul(*parts)
         if isinstance(node, sp.IndexedBase) or not node.args:
             return node
         arguments = tuple(map(write, node.args))
+        if isinstance(node, sp.Max | sp.Min) and sp.Tuple(*arguments).has(sp.zoo, sp.nan):
+            return sp.nan  # sympy would raise
         return node if arguments == node.args else applied(node.func, *arguments)
 
     return write(term)
+
+
+def _cases_that_may_hold(cases: sp.Piecewise, write: Callable[[sp.Basic], sp.Basic]) -> sp.Expr:
+    """The others are not even written: they may index outside an array, or divide by 0."""
+    kept = []
+    for value, condition in cases.args:
+        if (condition := write(condition)) is not sp.false:
+            kept.append((write(value), condition))
+        if condition is sp.true:
+            break
+    return sp.Piecewise(*kept) if kept else sp.nan
 
 
 def written_size(term: sp.Basic) -> sp.Expr:

@@ -10,7 +10,7 @@ from helpers import model_of
 from propriety_prover.maths.arrays import Array
 from propriety_prover.maths.functions import BetaCdf, Fold
 from propriety_prover.maths.intervals import Interval
-from propriety_prover.maths.terms import index, powers
+from propriety_prover.maths.terms import index, powers, span
 from propriety_prover.model.facts import Facts
 
 MODEL = model_of("data y = [0, 2, 0.5]\ny ~ Normal(a, sd = s + q)\na ~ Flat\ns ~ LogFlat\nq ~ Uniform(0, 1)")
@@ -57,3 +57,13 @@ def test_printed_float32s_are_rounded():
     singles = np.random.default_rng(1).random(20).astype(np.float32)
     assert Array.of([str(value) for value in singles]).rounding > 1e-7
     assert not Array.of(["1.0000001", "0.25", "3"]).is_rounded
+
+
+def test_a_term_that_divides_by_a_datum_of_zero_has_no_sign():
+    term = sp.Max(-1 / y.entry(t), sp.sqrt(2))
+    assert MODEL.rows((span(t, 3),)).signs(term) is None
+
+
+def test_a_case_that_does_not_hold_on_a_row_is_not_written():
+    term = sp.Piecewise((a / y.entry(t - 1), t > 2), (a, True))
+    assert [MODEL.rows((span(t, 3),)).at(term, row) for row in range(3)] == [a, a, a / 2]
