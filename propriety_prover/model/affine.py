@@ -113,7 +113,7 @@ def affine_terms(term: sp.Expr, names: Iterable[str]) -> Terms | None:
         if len(moving) > 1 or (terms := affine_terms(moving[0], names)) is None:
             return None
         scale = sp.Mul(*(factor for factor in term.args if factor is not moving[0]))
-        return None if _captures(terms, scale.free_symbols) else {key: scale * value for key, value in terms.items()}
+        return None if captures(terms, scale.free_symbols) else {key: scale * value for key, value in terms.items()}
     return _summed_terms(term, names) if isinstance(term, sp.Sum) else None
 
 
@@ -135,7 +135,7 @@ def moving_part(term: sp.Expr, names: Iterable[str]) -> sp.Expr:
 def _summed_terms(term: sp.Sum, names: list[str]) -> Terms | None:
     if any(mentions(limit, names) for limit in term.limits) or (terms := affine_terms(term.function, names)) is None:
         return None
-    if _captures(terms, set(term.variables)):
+    if captures(terms, set(term.variables)):
         return None
     summed: Terms = {}
     for (entry, ranges), value in terms.items():
@@ -146,8 +146,8 @@ def _summed_terms(term: sp.Sum, names: list[str]) -> Terms | None:
     return summed
 
 
-def _captures(terms: Terms, symbols: set[sp.Basic]) -> bool:
-    """Whether a sum runs over one of the symbols, which therefore cannot be moved inside it."""
+def captures(terms: Terms, symbols: set[sp.Basic]) -> bool:
+    """Whether a sum runs over one of the symbols, which therefore cannot be moved into it or out of it."""
     return any(limit.symbol in symbols for _, ranges in terms for limit in ranges)
 
 

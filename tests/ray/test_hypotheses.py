@@ -3,6 +3,7 @@
 import pytest
 
 WALLS = "; p(a) propto inv_logit(-a); p(b) propto inv_logit(b)"
+SCALED_SUM = "y[i] ~ Normal(sum(X[i, k]*(s + Z[i, k])*b[k]), sd = 1); b ~ Flat; s ~ Gamma(2, rate = 1)"
 OPPOSITE = {"proper": "improper", "improper": "proper"}
 
 
@@ -30,6 +31,29 @@ OPPOSITE = {"proper": "improper", "improper": "proper"}
             "improper",
             "y ~ Normal(m, sd = exp(sum(t + v + x))); m ~ Flat; t, v ~ Laplace(0, 1/5)",
             {"x": [0] * 300, "y": [0, 0]},
+        ),
+        # A scale inside a sum changes the design. Its determinant is (s + 1)(s - 3), and then -4(s + 1).
+        ("improper", SCALED_SUM, {"X": [[1, 1], [1, 2]], "Z": [[1, 1], [5, 1]], "y": [1, 2]}),
+        ("proper", SCALED_SUM, {"X": [[1, 1], [1, 1]], "Z": [[1, 1], [5, 1]], "y": [1, 2]}),
+        # The two bands are parallel where exp(t) = 2.
+        (
+            "improper",
+            "param b[2]; likelihood exp(-P[i, k]*(b[i]*exp(t*z[i]) - 1)*(b[k]*exp(t*z[k]) - 1)); "
+            "likelihood exp(-(b[1] - 2*b[2])^2); b ~ Flat; t ~ Normal(0, sd = 1)",
+            {"P": [[1, -1], [-1, 1]], "z": [0, 1]},
+        ),
+        # No scale can move inside a power of 0, so exp(exp(t)) stays in the prior.
+        (
+            "improper",
+            "likelihood exp(exp(t)*abs(b)^k[i]); b, t ~ Normal(0, sd = 1)",
+            {"k": [0, 0]},
+        ),
+        # Only b[2] grows with s, so the marginal kernel is s times the prior.
+        (
+            "proper",
+            "data y[n]; param b[2]; param s > 0; y[i] ~ Normal(b[1], sd = 1); p(b[k]) propto abs(b[k]); "
+            "likelihood exp(-b[2]^2/s^2)/s; p(s) propto (1 + s)^(-5/2)",
+            None,
         ),
         # m cancels.
         (

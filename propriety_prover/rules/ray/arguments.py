@@ -11,7 +11,7 @@ import sympy as sp
 
 from ...maths.functions import InvLogit, RealTerm
 from ...maths.terms import mentions, powers, separate
-from ...model.affine import CONSTANT, Terms, affine_terms, written
+from ...model.affine import CONSTANT, Terms, affine_terms, captures, written
 from ...model.facts import Facts
 from ...model.quantities import Variable
 from ...proof.inference import Declined, require
@@ -160,6 +160,7 @@ class Reading:
         if len(moving) > 1 or self.facts.model.unknowns_in(power) or not is_homogeneous:
             return None
         free, scale = separate(sp.Mul(*(part for part in parts if part is not moving[0])), self.scales)
+        require(scale == 1 or self.facts.is_nonzero(power), f"the power {power} may be 0")
         pieces = [(root, exponent / power) for root, exponent in powers(scale)] if scale != 1 else []
         require(all(self.facts.is_positive(root) for root, _ in pieces), f"{scale} may not be positive")
         return free * self._times([root**exponent for root, exponent in pieces], base, used) ** power
@@ -229,6 +230,7 @@ def over_one_scale(argument: sp.Expr, locations: Collection[str], scales: Collec
     multipliers = {multiplier for _, multiplier in split.values()}
     require(len(multipliers) == 1, "the locations of a row are multiplied by different scales")
     multiplier = multipliers.pop()
+    require(not captures(terms, multiplier.free_symbols), "the scale differs between the terms of a sum")
     offsets = [scale_part(constant, scales)]
     if offsets[0][1] != multiplier:
         offsets = [scale_part(summand, scales) for summand in sp.Add.make_args(sp.expand_mul(constant))]

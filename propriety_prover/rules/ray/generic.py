@@ -111,7 +111,8 @@ class Ranks:
         freedom = self.design.rank(held.classes | {len(self.classes) + power}) - self.design.rank(held.classes)
         if self.goal.implies(freedom <= 0):
             return True
-        moves = freedom > 0 if covers(entry, variable, rows.facts.plate) else freedom >= variable.size
+        has_every_entry = covers(entry, variable, rows.facts.plate) and rows.count == variable.size
+        moves = freedom > 0 if has_every_entry else freedom >= variable.size
         return False if self.goal.implies(moves) else None
 
     # Symbolic rows cannot be told apart, so none is released by name, and none is known to miss.
