@@ -188,8 +188,8 @@ def within_bounds(term: Any, points: Points, is_in_branch: bool = False) -> Any:
         return term
     is_in_branch = is_in_branch or term.op == "choose"
     if term.op == "grid":
-        for axis, size in zip(term.bound, term.args, strict=False):
-            points = points.extended(axis, 1, size)
+        for index, last in zip(term.bound, term.args, strict=False):
+            points = points.extended(index, 1, last)
     elif term.bound and term.op != "flow":
         points = points.extended(term.bound[0], *(within_bounds(end, points, is_in_branch) for end in term.args[:2]))
     args = [within_bounds(part, points, is_in_branch) for part in term.args]
