@@ -6,6 +6,7 @@ import math
 import numpy as np
 import pytest
 import sympy as sp
+from helpers import verdict_of
 from scipy import integrate, special, stats
 
 from propriety_prover.maths.arrays import Array
@@ -230,3 +231,9 @@ def test_spellings(name, positional, named, expected):
 def test_a_bad_spelling_gets_a_mend(name, positional, named, mend):
     with pytest.raises(InputError, match=mend):
         DISTRIBUTIONS[name].arguments(positional, named)
+
+
+@pytest.mark.parametrize(("upper", "y", "verdict"), [("", 3, "proper"), ("5", 3, "proper"), ("5", 5, "improper")])
+def test_a_cut_may_sit_on_an_end_of_the_support(upper, y, verdict):
+    """As a grows, the law below a top of 5 gathers at 5."""
+    assert verdict_of(f"data y = [{y}]\ndata x = [0]\ny ~ LogNormal(a, sd = 1) T[x, {upper}]\na ~ Flat") == verdict

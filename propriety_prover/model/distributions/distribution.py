@@ -128,9 +128,17 @@ class Distribution:
 
     def mass(self, lower: sp.Expr, upper: sp.Expr, *arguments: sp.Basic) -> sp.Expr:
         """The probability of [lower, upper], whose finite ends lie within the family's own."""
-        if self.cdf is None:
+        if (cdf := self.cdf) is None:
             raise NotImplementedError(f"{self.name} has no distribution function")
         first, last = self.ends(*arguments)
-        before = lower - 1 if self.is_discrete else lower
-        below = sp.S.Zero if lower in (-sp.oo, first) else self.cdf(before, *arguments)
-        return complement(below) if upper in (sp.oo, last) else self.cdf(upper, *arguments) - below
+
+        def guarded(share: sp.Expr, end: sp.Expr, is_inside: sp.Basic, at_end: int) -> sp.Expr:
+            """A cut may sit on an end at which the formula fails, as with log(0)."""
+            fails = end.is_finite and not self.is_discrete and cdf(end, *arguments).has(sp.nan, sp.zoo)
+            return sp.Piecewise((share, is_inside), (at_end, True)) if fails else share
+
+        is_cut_below = lower not in (-sp.oo, first)
+        below = cdf(lower - 1 if self.is_discrete else lower, *arguments) if is_cut_below else sp.S.Zero
+        if upper in (sp.oo, last):
+            return guarded(complement(below), first, lower > first, 1)
+        return guarded(cdf(upper, *arguments), last, upper < last, 1) - guarded(below, first, lower > first, 0)

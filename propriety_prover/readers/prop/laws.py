@@ -165,9 +165,6 @@ def truncated(context: Context, law: Law, frame: Frame, node: Node, *written: No
         if family.is_discrete and cut != far:
             context.demand_whole(cut, node, "An end is not a whole number", frame.axes)
         ends.append(far if inner(cut, own) == own else inner(cut, own))
-        if ends[-1] != far and own != far and not _has_cdf_at(law, own):
-            problem = f"{end} must lie inside the support (give the other rows a statement with no truncation)"
-            context.require(cut > own if far < 0 else cut < own, node, problem, frame.axes)
     is_ordered = ends[0] <= ends[1] if family.is_discrete else ends[0] < ends[1]
     if is_ordered is sp.false or any((end - own).is_extended_nonnegative for end, own in _crossings(law, ends)):
         raise node.error("This truncation leaves nothing of the law.", "Mend its ends.")

@@ -79,6 +79,9 @@ class Probe:
         self.factors = [_thinned(factor) for factor in self.goal.factors]
 
     def _number(self, term: sp.Expr) -> float:
+        """An end that holds entries of symbolic data is only guessed."""
+        if term.has(sp.Indexed):
+            return 1.0
         return float(term.xreplace({s: self.held.get(s.name, np.ones(1)).item() for s in term.free_symbols}))
 
     def _values(self, quantity: Quantity, centre: sp.Expr | None) -> np.ndarray:

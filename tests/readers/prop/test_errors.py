@@ -83,7 +83,6 @@ MISTAKES = [
     ("y ~ w*PointMass(0.5) + (1 - w)*Poisson(1)|w ~ Flat(0, 1)", "w*PointMass(0.5) + (1 - w)*Poisson(1)", "whole"),
     ("x ~ Censored(LogNormal(m, sd = 1), left = x < 1)|m ~ Flat", "x", "lies past its bound"),
     ("param u[n]|u[i] ~ Flat for i in 1..13", "u[i]", "u[14] has no prior"),
-    ("y ~ LogNormal(m, sd = 1) T[x, ]|m ~ Flat", "T[x, ]", "x[1] = 0"),
     ("r = sqrt(b)|p(b) propto ifelse(b > 0, exp(-r), 1)", "r", "Write it out here"),
     ("likelihood ifelse(x > 0, exp(m*sum(log(x))), 1)|m ~ Flat", "log(x)", "x[1] = 0"),
     ("data G = [[1, 1], [2, 2], [1, 3]]|y[i] ~ Normal(u[G[i, 1]], sd = 1)|u ~ Flat", "u", "size of u"),
