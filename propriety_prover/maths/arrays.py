@@ -78,7 +78,7 @@ class Array:
     def interval(self) -> Interval:
         """It holds every value. The float of an irrational one may be a stand-in."""
         if np.isfinite(self.nearest).all() and self.is_faithful:
-            return Interval(*(Fraction(repr(float(end))) for end in (self.nearest.min(), self.nearest.max())))
+            return Interval(Fraction(str(self.nearest.min())), Fraction(str(self.nearest.max())))
         nearest = Interval.of_floats(np.nextafter(self.nearest.min(), -INF), np.nextafter(self.nearest.max(), INF))
         formulas = (value for value in (() if self.written is None else self.written) if isinstance(value, sp.Basic))
         return reduce(or_, (enclose(value) for value in formulas if not value.is_Number), nearest)

@@ -79,8 +79,9 @@ class Balls:
     def truth(self, condition: sp.Basic) -> tuple[np.ndarray, np.ndarray]:
         """The rows on which a condition is proved to hold, and those on which it is proved to fail."""
         if isinstance(condition, sp.And | sp.Or):
-            holds, fails = map(np.array, zip(*map(self.truth, condition.args), strict=True))
-            return (holds.all(0), fails.any(0)) if isinstance(condition, sp.And) else (holds.any(0), fails.all(0))
+            holds, fails = zip(*map(self.truth, condition.args), strict=True)
+            every, some = np.logical_and.reduce, np.logical_or.reduce
+            return (every(holds), some(fails)) if isinstance(condition, sp.And) else (some(holds), every(fails))
         if not condition.is_Relational:
             return np.full(self.rows.count, condition is sp.true), np.full(self.rows.count, condition is sp.false)
         signs = self.signs(condition.lhs - condition.rhs)
@@ -117,7 +118,7 @@ class Balls:
             return self._entry(term)
         if term.is_Add or term.is_Mul:
             balls = reduce(np.add if term.is_Add else np.multiply, map(self._of, term.args))
-            return balls if exact is None else np.where(exact.numerators == 0, arb(0), balls)
+            return balls if exact is None else np.where(exact.numerators == 0, np.array(arb(0)), balls)
         if type(term) in FUNCTIONS:
             return each(FUNCTIONS[type(term)], *map(self._of, term.args))
         if type(term) in _ON_MATRICES:

@@ -171,7 +171,7 @@ def _increasing(
 
 def _sigmoid(function: type, image: Interval) -> Callable[[Interval], Interval]:
     """It rises over the whole line, through the middle of its image at 0."""
-    exact = {-INF: image.lower, _ZERO: (image.lower + image.upper) / 2, INF: image.upper}
+    exact: dict[End, End] = {-INF: image.lower, _ZERO: (image.lower + image.upper) / 2, INF: image.upper}
     return _increasing(partial(_in_balls, function), exact, LINE, image)
 
 

@@ -58,7 +58,7 @@ def _follower(variable: Variable, end: sp.Expr, side: int) -> Witness:
 
 def accepted_box(goal: Model) -> Witness | None:
     step = positivity(goal)
-    return step and step.witness
+    return step.witness if step else None
 
 
 def positivity(goal: Model) -> Step | None:
