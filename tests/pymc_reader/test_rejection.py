@@ -115,4 +115,4 @@ def test_an_unknown_operation_may_have_no_value():
 
 
 def test_a_sort_always_has_a_value():
-    assert not any(factor.support for factor in read(built(lambda: observe(pt.sort(pm.Flat("a", shape=3))))).factors)
+    assert prove(built(lambda: observe(pt.sort(pm.Normal("a", shape=3))))).verdict == "proper"

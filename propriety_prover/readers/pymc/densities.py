@@ -17,6 +17,7 @@ from ...model.manifolds import manifold_of
 from ...model.model import Model
 from .graph import Graph, kind_of
 from .laws import law_of, outcome_axes
+from .scalars import has_infinity
 from .tensors import UNCHECKED, Tensor, Unreadable
 
 MOST_COMPONENTS = 30
@@ -52,7 +53,7 @@ class Densities:
         logarithm = self.graph.tensor(variable)
         with self.graph.space.over(logarithm.shape) as (plate, at):
             term, is_finite = _finite_part(logarithm.entry(*at))
-        if term.has(sp.oo, -sp.oo, sp.zoo, sp.nan):
+        if has_infinity(term):
             raise Unreadable("a log density with infinite parts")
         support = tuple(condition for condition in sp.And.make_args(is_finite) if condition is not sp.true)
         yield from self.guarded(Factor(sp.exp(term), plate, support, role=self.role), is_log_density=True)

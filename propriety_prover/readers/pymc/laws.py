@@ -19,7 +19,7 @@ from ...model.factors import Law
 from ...model.manifolds import is_symmetric
 from .algebra import mirrored
 from .graph import Graph, core_of, kind_of
-from .scalars import add
+from .scalars import add, has_infinity
 from .tensors import Tensor, Unreadable
 
 MOST_CLASSES = 30
@@ -108,7 +108,7 @@ def _whole_law(graph: Graph, kind: str, inputs: list[Any], outcome: sp.Basic, at
         mirrored(space, tensor, at) if count == 2 else space.grid(tensor, count, at)
         for tensor, count in zip(tensors, axes, strict=True)
     ]
-    if any(argument.has(sp.oo, -sp.oo) for argument in given):
+    if any(map(has_infinity, given)):
         raise Unreadable("an infinite argument")
     if name == "AsymmetricLaplace":  # whose rate and asymmetry would pass together if both were negative
         space.require(given[0] > 0)

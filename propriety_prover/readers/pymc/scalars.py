@@ -5,7 +5,7 @@ from functools import partial
 
 import sympy as sp
 
-from ...maths.functions import BetaCdf, GammaCdf, GammaTail, InvLogit, Phi, complement
+from ...maths.functions import BetaCdf, GammaCdf, GammaTail, InvLogit, Opaque, Phi, complement
 from ...maths.intervals import RELATION_SIGNS
 from ...model.domains import power_conditions
 from .. import limits
@@ -20,6 +20,12 @@ def truth(term: sp.Expr) -> sp.Basic:
     if isinstance(term, sp.Piecewise) and [value for value, _ in term.args] == [1, 0]:
         return term.args[0].cond
     return sp.And(*map(truth, term.args)) if term.is_Mul else sp.Ne(term, 0)
+
+
+def has_infinity(term: sp.Basic) -> bool:
+    """The ends of the range of an unknown function do not count."""
+    parts = term.args[3:] if isinstance(term, Opaque) else term.args
+    return term in (sp.oo, -sp.oo, sp.zoo, sp.nan) or any(map(has_infinity, parts))
 
 
 def add(*terms: sp.Expr) -> sp.Expr:
