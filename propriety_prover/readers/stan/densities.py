@@ -114,6 +114,8 @@ def log_probability(
         raise InputError(f"{name} needs a vector or a matrix here.", None, "Check its arguments.")
     if any(own == 1 and kind_of(value) == "matrix" for value, own in zip(values, axes, strict=True)):
         raise InputError(f"{name} needs a vector here, and not a matrix.", None, "Check its arguments.")
+    if inner := [(size,) for value, own in zip(values, axes, strict=True) if own == 2 for size in value.shape[-2:]]:
+        agreed(*inner)  # each matrix is square
     outer = [shape_of(value)[: len(shape_of(value)) - own] for value, own in zip(values, axes, strict=True)]
 
     op = "lccdfs" if op == "lccdf" and any(outer) else op

@@ -25,6 +25,7 @@ def test_the_grammar_has_no_conflicts():
         ("y ~ normal(a[0], 1);", {}, "Position 0"),
         ("y ~ normal(append_row(a, 1), 1);", {}, "do not match"),
         ("g ~ bernoulli_logit(a);", {}, "whatever the parameters"),
+        ("rep_matrix(a, 3) ~ lkj_corr(2);", {}, "do not match"),
         ("target += sqrt(-2);", {}, "whatever the parameters"),
         ("g ~ categorical_logit(a);", {"g": [1, 3]}, "Position 3 is outside the classes"),
         ("", {"y": [1, -1]}, "bounds of y"),
