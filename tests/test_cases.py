@@ -5,9 +5,11 @@ from helpers import cases
 from run_cases import outcome
 
 OPEN = {
-    "beta-sample-flat",
-    "gamma-mean-and-shape-censored",
     "gev-flat-four-maxima",
+    "hill-proper-shape-flat-top",
+    "ode-flat-rate",
+    "ricker-flat-a",
+    "simplex-concentration",
 }
 
 

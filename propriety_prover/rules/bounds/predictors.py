@@ -86,7 +86,7 @@ def relaxed_design(goal: Model, plate: Plate, rows: Rows, term: sp.Expr) -> Syst
     holds every value of the term. None if some part differs on every row.
     """
     relaxed, total = replace(goal, variables=(), factors=()), sp.S.Zero
-    for summand in summands(goal, term):
+    for summand in summands(goal, sp.expand_log(term) if term.has(sp.log) else term):
         if summand.part == 1:
             total += summand.total(sp.S.One)
             continue
