@@ -7,6 +7,7 @@ from functools import partial
 from ...model.source import InputError
 from . import scalars as s
 from .containers import Container, Kind, Value, agreed, built, elementwise, holds_integers, kind_of, scalar, shape_of
+from .enclosures import enclosure
 from .evaluation import known
 from .scalars import Scalar, Term
 
@@ -87,9 +88,12 @@ def product(a: Value, b: Value) -> Value:
     inner, outer = agreed(a.shape[-1:], b.shape[:1]), len(a.shape) - 1
     kinds: list[Kind] = ["scalar", "row_vector", "vector", "matrix"]
 
+    scales_rows = _is_diagonal(a) and not _may_hold_nan(b)  # 0 times NaN is NaN
+    scales_columns = _is_diagonal(b) and not _may_hold_nan(a)
+
     def entry(*own: Scalar) -> Scalar:
-        if _is_diagonal(a) or _is_diagonal(b):
-            k = own[0] if _is_diagonal(a) else own[-1]
+        if scales_rows or scales_columns:
+            k = own[0] if scales_rows else own[-1]
             return s.mul(a.at(*own[:outer], k), b.at(k, *own[outer:]))
         return total(inner, lambda k: s.mul(a.at(*own[:outer], k), b.at(k, *own[outer:])))
 
@@ -101,6 +105,11 @@ def _is_diagonal(x: Container) -> bool:
     if x.kind != "matrix" or x.journal or x.pins or s.op_of(body) != "choose" or not s.same(*x.shape):
         return False
     return body.args[2] == 0 and s.op_of(body.args[0]) == "eq" and body.args[0].args == x.formula.bound
+
+
+def _may_hold_nan(x: Container) -> bool:
+    parts = s.parts_of(as_grid(x))
+    return any(part.op in ("log", "pow", "asin", "acos") and enclosure(part, {}) is None for part in parts)
 
 
 def of_matrix(op: str, x: Container) -> Container:

@@ -12,13 +12,14 @@ from . import scalars as s
 from .algebra import exp
 from .containers import Container, Value, holds_integers, names_in_value, positions_in
 from .densities import GLMS, SPELLINGS, if_empty, log_probability
+from .enclosures import enclosure
 from .failures import AlwaysFails, Unmodelled
 from .iteration import Iteration
 from .library import FUNCTIONS
 from .names import OF_DISTRIBUTION
 from .opaque import UNKNOWN_FUNCTIONS
 from .program import Program
-from .rejections import CHECKS, above, computed, perhaps_dropped
+from .rejections import CHECKS, above, computed, has_real_parameter, perhaps_dropped, solver_checks
 from .scalars import Scalar, Term
 from .statements import Jump
 from .types import declared, promoted, promotions
@@ -57,7 +58,8 @@ class Interpreter(Iteration):
     def _solved(self, field: str, start: Container, first: Scalar, times: Container, shared: list[Value]) -> Container:
         """The solution of a differential equation. It is opaque if the right side is, or may reject."""
         self.solvers.append(self.statement)
-        self.add(above("le", first, times))
+        for check in solver_checks(first, times, start, *shared):
+            self.add(check)
         shape = (*times.shape, *start.shape)
         try:
             flow = self._flow(field, start, first, shared)
@@ -78,7 +80,7 @@ class Interpreter(Iteration):
         with self._generic() as increments:
             now = Container.listing(start.shape, start.kind, list(states[:-1]))
             rates = self._apply(field, [states[-1], now, *shared])
-        if any(part.op == "require" for _, term in increments for part in s.parts_of(term)):
+        if increments:
             raise Unmodelled("an equation that may reject")
         bodies = (*(start.at(*k) for k in keys), first, *(rates.at(*k) for k in keys), 1)
         names = (*(f"state_{k}" for (k,) in keys), "time")
@@ -101,7 +103,8 @@ class Interpreter(Iteration):
             return value
         if name in ("sort_asc", "sort_desc") and (names := names_in_value(values[0])) and not self._is_generic:
             self.lose("a sort")
-            self.add(computed(values[0]))
+            if enclosure(values[0].at(s.placeholder()), {}) is None:  # an entry may be NaN or infinite
+                self.add(self.opaques.factor(self.not_constant(names), sp.S.One))
             return self.opaques.like(values[0], name, names)
         if name in FUNCTIONS:
             value = FUNCTIONS[name](*values)
@@ -113,6 +116,8 @@ class Interpreter(Iteration):
         value = log_probability(op := _OPERATIONS.get(parts[2], "law"), parts[1], values)
         self.add(computed(value))
         self.add(if_empty(op, parts[1], values))
+        if "multinomial" in parts[1] and not names_in_value(values[0]):  # the family gives a negative count density 0
+            self.add(above("le", 0, values[0]))
         return exp(value) if parts[2] == "cdf" else value
 
     def _overload(self, name: str, values: list[Value]) -> Tree | None:
@@ -158,4 +163,5 @@ class Interpreter(Iteration):
         self.add(if_empty("law", name, values))
         law = log_probability("law", name, values, tuple(ends))
         reals = frozenset().union(*(names_in_value(value) for value in values if not holds_integers(value)))
-        return self.add(law if truncation or reals & {s.HIDDEN, *self.unknowns} else perhaps_dropped(law))
+        is_kept = truncation or (reals & {s.HIDDEN, *self.unknowns} and has_real_parameter(law, self.unknowns))
+        return self.add(law if is_kept else perhaps_dropped(law))

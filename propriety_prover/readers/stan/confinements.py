@@ -97,10 +97,14 @@ class Confinements:
             return None
         return None if holds is None else bool(holds.all())
 
-    def check_data(self, condition: sp.Basic, plate: Plate) -> None:
+    def is_broken(self, condition: sp.Basic, plate: Plate) -> bool:
+        """Whether it holds only given data, and is seen to fail on some row."""
         if not self._is_on_data(condition, plate) or (condition.has(sp.Sum) and self.is_proved(condition, plate)):
-            return
-        if self._on_each_row(condition, _entered(plate, condition)) is False:
+            return False
+        return self._on_each_row(condition, _entered(plate, condition)) is False
+
+    def check_data(self, condition: sp.Basic, plate: Plate) -> None:
+        if self.is_broken(condition, plate):
             broken = "a check" if condition is sp.false else f"the check {condition}"
             raise Rejected(
                 f"Stan stops or rejects here whatever the parameters: the data fail {broken}.",

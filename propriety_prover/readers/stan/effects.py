@@ -7,6 +7,8 @@ from lark import Tree
 
 ADDS_TO_TARGET = ("_lp", "_jacobian", "increment_log_prob")
 LOOPS = ("for_range", "for_each", "while_loop")
+_SIZES = ("size", "num_elements", "rows", "cols", "dims")
+_NO_VARIABLE = "This"
 COMPOUND = frozenset({*LOOPS, "conditional", "block", "profile"})
 
 
@@ -58,6 +60,17 @@ def is_search(statement: Tree) -> bool:
     return last.data == "return_statement" or not Effects.of(statement).returns
 
 
+def values_read(expression: Tree) -> set[str]:
+    """The variables that it reads, but for those of which it takes only a size."""
+    if expression.data == "name":
+        return {str(expression.children[0])}
+    parts = expression.children
+    if expression.data == "call" and parts[0] in _SIZES:
+        name, steps = steps_of(parts[-1])
+        parts = steps if name != _NO_VARIABLE else parts
+    return {name for part in parts if isinstance(part, Tree) for name in values_read(part)}
+
+
 def declares_integer(statement: Tree) -> bool:
     return statement.data == "declaration" and statement.children[0].children[0].children[:1] == ["int"]
 
@@ -72,7 +85,7 @@ def steps_of(left: Tree) -> tuple[str, list]:
     while left.data in ("indexed", "projection"):
         left, step = left.children
         steps.append(step)
-    return str(left.children[0]) if left.data == "name" else "This", steps[::-1]
+    return str(left.children[0]) if left.data == "name" else _NO_VARIABLE, steps[::-1]
 
 
 def _leaves_loop(statement: Tree) -> bool:

@@ -26,7 +26,7 @@ from .containers import (
 )
 from .evaluation import known
 from .failures import Unmodelled
-from .indexing import Index, Slice, selected
+from .indexing import Index, Slice, range_checks, selected
 from .rejections import divisor_check
 from .scalars import Scalar, Term
 
@@ -149,7 +149,10 @@ class Expressions:
         return transposed(container(self.value(operand)))
 
     def _indexed(self, whole: Tree, indices: Tree) -> Value:
-        return selected(self.value(whole), self.indices(indices))
+        value, positions = self.value(whole), self.indices(indices)
+        for check in range_checks(value, positions):
+            self.add(check)
+        return selected(value, positions)
 
     def _every(self) -> Slice:
         return Slice()

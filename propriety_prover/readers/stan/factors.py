@@ -1,6 +1,6 @@
 """From the terms of a log density to the factors of a kernel."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 from itertools import islice
@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
-from ...maths.terms import Plate, fresh_name, index
+from ...maths.functions import Least
+from ...maths.terms import Plate, fresh_name, index, mentions
 from ...model.factors import Factor
 from ...model.model import Model
 from ...model.source import Place
@@ -64,7 +65,7 @@ class FactorWriter(LawWriter):
         self._plate: Plate = ()
 
     def factors(self, term: Scalar, points: Points) -> Iterator[Factor]:
-        term = self._laid_out(term, points)
+        self.whole = term = self._laid_out(term, points)
         self.model = Model(tuple(self._source.variables.values()), (), tuple(self._source.columns.knowns.values()))
         self._confinements = Confinements(self.model, self._place, self._settled)
         try:
@@ -105,6 +106,8 @@ class FactorWriter(LawWriter):
             ends = [self.term(s.substitute(one, moves)) for one in (start, end)]
             if any(one.has(limit.symbol) for one in ends for limit in self._plate):
                 raise Unmodelled("a loop whose length varies with data that are not given")
+            if mentions(sp.Tuple(*ends), self._source.variables):
+                raise Unmodelled("a length that depends on parameters")
             limit, self.symbols[own] = from_one(symbol, *ends)
             self._plate += (limit,)
         return _with_datum(s.substitute(term, moves), term, moves)
@@ -126,6 +129,22 @@ class FactorWriter(LawWriter):
     def may_fail(self, need: Need) -> bool:
         return not self._confinements.is_proved(need.condition, self._plate + need.plate)
 
+    def need_finite(self, argument: sp.Expr, is_off_pole: Callable[[sp.Expr], sp.Basic]) -> None:
+        """A pole is ignored if it has no measure: unless the argument is clipped, or a datum of 0 multiplies it."""
+        moving = [*self.model.unknowns, *self._states]
+        if not (mentions(_kinks(argument), moving) or self._has_zero_datum(argument, moving)):
+            return
+        if mentions(condition := is_off_pole(argument), moving):
+            self.need(condition, is_certain=False)
+        elif not self.holds(condition):
+            raise AlwaysFails("a division by a datum of 0, or its logarithm")
+
+    def _has_zero_datum(self, product: sp.Expr, moving: list[str]) -> bool:
+        """On a row where the branches on data lead here."""
+        data = [sp.Ne(part, 0) for part in sp.Mul.make_args(product) if not (part.is_number or mentions(part, moving))]
+        elsewhere = [sp.Not(guard) for guard in self._guards if not mentions(guard, moving)]
+        return any(self._confinements.is_broken(sp.Or(one, *elsewhere), self._plate + self.inside) for one in data)
+
     def _unknown_share(self, term: Scalar) -> sp.Expr:
         return self.exponential(self._opaques.factor(s.names_of(term), sp.S.One))
 
@@ -133,6 +152,13 @@ class FactorWriter(LawWriter):
         """An unknown number on each row."""
         unknown = self.term(self._opaques.scalar("dropped", frozenset()))
         return unknown.func(*unknown.args, *(limit.symbol for limit in self._plate + self.inside))
+
+
+def _kinks(term: sp.Expr) -> sp.Tuple:
+    """The parts that can hold it at one value while their arguments move."""
+    tests = [condition for part in term.atoms(sp.Piecewise) for _, condition in part.args]
+    sizes = [size for part in term.atoms(sp.Add) for size in part.atoms(sp.Abs)]
+    return sp.Tuple(*tests, *sizes, *term.atoms(sp.Max, sp.Min, sp.floor, Least))
 
 
 def _with_datum(moved: Any, term: Any, moves: dict[Term, Scalar]) -> Scalar:

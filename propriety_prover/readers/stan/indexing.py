@@ -1,10 +1,11 @@
 """Reading and writing parts of a container: by single positions, by slices, and by arrays of positions."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from ...model.quantities import Variable
 from ...model.source import InputError
 from . import scalars as s
 from .containers import AXES, Blank, Container, Kind, Value, agreed, at, built, holds_integers, positions_in, shape_of
@@ -25,7 +26,8 @@ class Slice(NamedTuple):
     @property
     def size(self) -> Scalar:
         size = s.add(s.sub(self.last, self.first), 1)
-        return s.apply("max", size, 0) if s.free_in(size) or isinstance(size, int) else size
+        is_formula_in_data = isinstance(size, Term) and not size.free and not _holds_parameter(size)
+        return size if is_formula_in_data else s.apply("max", size, 0)
 
 
 Index = Any  # a Scalar, a Slice or a Container of positions
@@ -37,6 +39,17 @@ def selected(value: Value, indices: Sequence[Index]) -> Value:
     indices = _completed(value, indices)
     part = built(_shape(indices), _kind(value.kind, indices), lambda *own: value.at(*_positions(indices, own)))
     return replace(part, name=value.name) if isinstance(part, Container) else known(part)
+
+
+def range_checks(value: Value, indices: Sequence[Index]) -> Iterator[Scalar]:
+    """That each position which a parameter decides lies inside the value. Those in data are checked at once."""
+    for index, size in zip(indices, shape_of(value), strict=False):
+        if isinstance(index, Term) and _holds_parameter(index):
+            yield from (s.requirement(s.apply("le", *pair)) for pair in ((1, index), (index, size)))
+
+
+def _holds_parameter(term: Term) -> bool:
+    return bool(term.names) and any(isinstance(part.label, Variable) for part in s.parts_of(term))
 
 
 def assigned(old: Value, indices: Sequence[Index], new: Value) -> Value:

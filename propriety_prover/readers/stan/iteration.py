@@ -7,8 +7,8 @@ from lark import Tree
 
 from . import scalars as s
 from .algebra import container, flattened
-from .containers import Container, Value, holds_integers
-from .effects import declares_integer, steps_of
+from .containers import Container, Value
+from .effects import declares_integer, steps_of, values_read
 from .failures import Unmodelled
 from .indexing import selected
 from .loops import Loop, Track
@@ -28,8 +28,7 @@ class Iteration(Statements):
         self._overlays: Counter[int] = Counter()
 
     def _for_range(self, name: str, first: Tree, last: Tree, body: Tree) -> None:
-        ends = self.effects(last).reads.intersection(self.effects(body).writes)
-        if any(holds_integers(self.variable(end)) and not _is_size(last) for end in ends):
+        if self.effects(last).uses_target or not values_read(last).isdisjoint(self.effects(body).writes):
             raise Unmodelled("a loop that moves its own end")  # Stan reads the end afresh each time
         self._loop(str(name), self.number(first), self.number(last), lambda index: index, body)
 
@@ -119,10 +118,6 @@ class Iteration(Statements):
                 if (declares_integer(statement) or statement.data == "assignment") and is_ready(statement):
                     self.run(statement)
             return {written: track(left) for written, left in lefts.items()}
-
-
-def _is_size(tree: Tree) -> bool:
-    return tree.data == "call" and tree.children[0] in ("size", "num_elements")
 
 
 def _depth(value: Value) -> int:

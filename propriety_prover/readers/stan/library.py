@@ -125,9 +125,15 @@ def _cumulative_sum(x: Container) -> Container:
     return of(x.shape, x.kind, lambda last: s.reduction("sum", k, 1, last, x.at(k)))
 
 
+def _length(size: Scalar) -> Scalar:
+    if isinstance(size, int) and size < 0:
+        raise InputError(f"The length {size} is negative.", None, "Check the sizes and the data.")
+    return size
+
+
 def _spaced(kind: Kind, size: Scalar, first: Scalar, last: Scalar) -> Container:
     step = div(sub(last, first), sub(size, 1))
-    return of((size,), kind, lambda k: s.real(last) if size == 1 else add(first, mul(sub(k, 1), step)))
+    return of((_length(size),), kind, lambda k: s.real(last) if size == 1 else add(first, mul(sub(k, 1), step)))
 
 
 def _sorted(x: Container, sign: int, gives_positions: bool) -> Container:
@@ -198,8 +204,8 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "append_col": partial(_bound_together, 1, "row_vector"),
     "append_array": lambda a, b: _appended(0, a, b, a.kind),
     "reverse": lambda x: of(x.shape, x.kind, lambda k, *rest: x.at(sub(add(x.shape[0], 1), k), *rest)),
-    "head": lambda x, n: selected(x, [Slice(1, n)]),
-    "tail": lambda x, n: selected(x, [Slice(add(sub(x.shape[0], n), 1))]),
+    "head": lambda x, n: selected(x, [Slice(1, _length(n))]),
+    "tail": lambda x, n: selected(x, [Slice(add(sub(x.shape[0], _length(n)), 1))]),
     "segment": lambda x, first, n: selected(x, [_run(first, n)]),
     "row": lambda x, i: selected(x, [i]),
     "col": lambda x, j: selected(x, [Slice(), j]),

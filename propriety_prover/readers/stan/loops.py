@@ -71,6 +71,13 @@ class Carried:
             pins[self.track.axis] = Pin(self.track.position(index), self.earlier, self.track.direction)
         return pins
 
+    def is_outside(self, index: Scalar) -> bool:
+        """Whether that iteration's position is certainly not in the array."""
+        if self.track is None:
+            return False
+        position, size = self.track.position(index), self.before.shape[self.track.axis]
+        return s.apply("lt", position, 1) == 1 or s.apply("lt", size, position) == 1
+
     def part(self, value: Value, index: Scalar) -> Any:
         """What one iteration owns: a scalar, or a grid."""
         pins = self.pins(index)
@@ -112,6 +119,9 @@ class Loop:
     def finish(self, after: Mapping[str, Value], increments: list[Scalar]) -> tuple[dict[str, Value], list[Scalar]]:
         """The variables after the loop, and what its body adds to the log density, in terms of the index alone."""
         steps = {name: carried.part(after[name], self.index) for name, carried in self.carried.items()}
+        for name, step in steps.items():
+            if s.op_of(step.args[-1]) != "choose" and any(map(self.carried[name].is_outside, (self.first, self.last))):
+                raise Unmodelled(f"a loop that writes outside {name}")
         self._previous |= self._scratch(steps, increments)
         steps = {name: s.substitute(step, self._previous) for name, step in steps.items()}
         increments = [s.substitute(term, self._previous) for term in increments]
@@ -169,8 +179,7 @@ class Loop:
         return solved
 
     def _initial(self, carried: Carried) -> Term:
-        index, track = s.sub(self.first, carried.lag), carried.track
-        if track and _is_outside(track.position(index), carried.before.shape[track.axis]):
+        if carried.is_outside(index := s.sub(self.first, carried.lag)):
             return _entrywise(carried.part(carried.before, self.index), lambda *_: s.UNSET)
         return carried.part(carried.before, index)
 
@@ -256,10 +265,6 @@ class Loop:
             return new if is_written == 1 else s.choose(is_written, new, at(old, *k))
 
         return old.like(entry) if isinstance(old, Container) else known(entry())
-
-
-def _is_outside(position: Scalar, size: Scalar) -> bool:
-    return s.apply("lt", position, 1) == 1 or s.apply("lt", size, position) == 1
 
 
 def _place(positions: tuple, shape: tuple) -> Scalar:

@@ -213,6 +213,7 @@ class Lowering:
         ]
         if lacking:
             remarks.append(
-                f"No values were given for {', '.join(lacking)}: pass them with --data. Sizes are taken as at least 1."
+                f"No values were given for {', '.join(lacking)}: pass them with --data. Sizes are taken as at least 1, "
+                "and each entry that is read as set."
             )
         return tuple(dict.fromkeys(remarks))

@@ -62,7 +62,8 @@ class Opaques:
         """The value of one of the unknown functions, and the factor for where it may fail."""
         (lower, upper), last = UNKNOWN_FUNCTIONS[name], arguments[-1]
         names = names_in_value(arguments)
-        names |= {s.EVERY} if s.HIDDEN in names else set()  # such as the state of a loop
+        if s.HIDDEN in names or not names:  # the state of a loop, or given data on which it must not pass unseen
+            names |= {s.EVERY}
 
         def check(*k: Scalar) -> Scalar:
             sides = [pair for pair in ((lower, at(last, *k)), (at(last, *k), upper)) if None not in pair]

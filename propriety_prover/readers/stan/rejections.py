@@ -10,8 +10,8 @@ from typing import Any
 
 from . import scalars as s
 from .algebra import as_grid, exp, total
-from .containers import Container, Value, at, elementwise, holds_integers, shape_of
-from .indexing import selected
+from .containers import Container, Value, at, elementwise, holds_integers, names_in_value, shape_of
+from .indexing import Slice, selected
 from .matrices import KERNELS
 from .scalars import Scalar, Term
 from .writer import PERHAPS_DROPPED, TOLERANCE
@@ -51,6 +51,12 @@ def perhaps_dropped(law: Scalar) -> Scalar:
     return _computed(law, label=PERHAPS_DROPPED)
 
 
+def has_real_parameter(law: Scalar, unknowns: frozenset[str]) -> bool:
+    """Other than in a comparison, which gives a plain integer."""
+    parts = s.parts_through([law], lambda term: () if term.op in s.COMPARISONS else term.args)
+    return any(part.own & {s.HIDDEN, *unknowns} for part in parts)
+
+
 def _unless_nan(*sides: Value) -> list[Scalar]:
     """That each is at least 0, or is NaN."""
     return [computed(elementwise(lambda x: s.apply("log", x), side), side) for side in sides]
@@ -78,6 +84,13 @@ def is_simplex(x: Container) -> Scalar:
     return s.add(s.requirement(is_near(total(x.shape, x.at), 1)), above("le", 0, x))
 
 
+def solver_checks(first: Scalar, times: Container, *arguments: Value) -> list[Scalar]:
+    """The times are in order and after the first, and every argument is a number."""
+    earlier, later = (selected(times, [part]) for part in (Slice(1, s.sub(times.shape[0], 1)), Slice(2)))
+    numbers = [computed(value) for value in arguments if not isinstance(value, tuple) and names_in_value(value)]
+    return [above("lt", first, times), above("le", earlier, later), *numbers]
+
+
 def is_symmetric(x: Container) -> Scalar:
     return total(x.shape, lambda i, j: s.requirement(is_near(s.sub(x.at(i, j), x.at(j, i)), 0)))
 
@@ -99,9 +112,11 @@ def is_definite(x: Container) -> Scalar:
 # The checks of each function, given its value and its arguments.
 CHECKS: dict[str, Callable[..., list[Scalar]]] = {
     **dict.fromkeys(
-        ("log1m", "log1p", "atanh", "acosh", "gamma_p", "gamma_q"), lambda value, *args: [computed(value, *args)]
+        ("log1m", "log1p", "atanh", "acosh", "tgamma", "gamma_p", "gamma_q"),
+        lambda value, *args: [computed(value, *args)],
     ),
-    **dict.fromkeys(("Phi", "inc_beta", "to_int", "distance", "squared_distance"), lambda value, *_: [computed(value)]),
+    **dict.fromkeys(("Phi", "inc_beta", "to_int"), lambda value, *_: [computed(value)]),
+    **dict.fromkeys(("distance", "squared_distance"), lambda value, x, _: [] if shape_of(x) else [computed(value)]),
     **dict.fromkeys(("lchoose", "binomial_coefficient_log"), _choice),
     **{name: partial(_kernel, 3 if name == "gp_periodic_cov" else 2) for name in KERNELS},
     **dict.fromkeys(
@@ -127,13 +142,13 @@ def is_check(term: Any) -> bool:
 def needless_checks(terms: Sequence[Any]) -> set[Term]:
     """Of terms that are added together, the checks of values that the other terms hold, and so check themselves."""
     checks = [term for term in terms if s.op_of(term) == "computed"]
-    held: set[Term] = set()
-    stack = [term for term in terms if not is_check(term)] if checks else []
-    while stack:
-        if isinstance(term := stack.pop(), Term) and term not in held:
-            held.add(term)
-            stack += _always_written(term)
+    held = spoilers([term for term in terms if not is_check(term)] if checks else [])
     return {check for check in checks if check.args[0] in held}
+
+
+def spoilers(terms: Sequence[Any]) -> set[Term]:
+    """Parts of the terms that are always computed, and in which a NaN spoils the whole."""
+    return set(s.parts_through(terms, _always_written))
 
 
 def _always_written(term: Term) -> Sequence[Any]:

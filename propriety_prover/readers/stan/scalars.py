@@ -5,7 +5,7 @@ million of them, and they must keep the form in which they were written, so that
 """
 
 import operator
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import reduce
 from itertools import count
@@ -308,9 +308,14 @@ def same(a: Scalar, b: Scalar) -> bool:
 
 def parts_of(value: Scalar) -> Iterator[Term]:
     """Every term within a value, each once."""
-    seen, stack = set(), [value]
+    return parts_through([value], operator.attrgetter("args"))
+
+
+def parts_through(values: Iterable[Scalar], inner: Callable[[Term], Iterable[Scalar]]) -> Iterator[Term]:
+    """The terms among the values, those that `inner` gives for each of these, and so on."""
+    seen, stack = set(), list(values)
     while stack:
         if isinstance(term := stack.pop(), Term) and term not in seen:
             seen.add(term)
-            stack.extend(term.args)
+            stack.extend(inner(term))
             yield term

@@ -18,7 +18,7 @@ from .containers import Blank, Value, at, merged, names_in_value, shape_of
 from .effects import COMPOUND, Effects, is_search, steps_of
 from .expressions import Expressions
 from .failures import AlwaysFails, Unmodelled
-from .indexing import assigned, selected
+from .indexing import assigned, range_checks, selected
 from .opaque import TOO_LONG, Opaques
 from .program import Program
 from .rejections import needless_checks
@@ -172,6 +172,8 @@ class Statements(Expressions):
         indices: list[Any] = []
         while steps and isinstance(steps[0], Tree) and all(isinstance(index, int | Term) for index in indices):
             indices, steps = indices + self.indices(steps[0]), steps[1:]
+        for check in range_checks(old, indices):
+            self.add(check)
         return assigned(old, indices, self._changed(selected(old, indices), steps, new) if steps else new)
 
     def _increment(self, tree: Tree) -> None:

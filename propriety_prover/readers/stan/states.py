@@ -1,7 +1,7 @@
 """Recurrences and differential equations as sympy's terms."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import sympy as sp
 
@@ -10,11 +10,17 @@ from ...maths.functions import (
     Fold,
 )
 from ...maths.terms import apart, fresh_name, names_in
+from . import scalars as s
+from .rejections import spoilers
 from .scalars import Scalar, Term
 from .writer import Need, Writer
 
 
 class StateWriter(Writer):
+    """`whole` is the term that is being written."""
+
+    whole: Scalar = 0
+
     def __init__(self) -> None:
         super().__init__({})
         self._folds: dict[tuple, tuple[tuple[sp.Tuple, ...], list[Need]]] = {}
@@ -26,7 +32,12 @@ class StateWriter(Writer):
             return super()._pick(term, array, *positions)
         if (key := (array, self._guards, self.inside)) not in self._folds:
             count = len(self.needs)
-            self._folds[key] = self._recurrence(array, *array.args), self.needs[count:]
+            keeps_nan = _keeps_nan(array, self.whole)
+            with self._without_nan() if not keeps_nan and _compares_a_state(array) else nullcontext():
+                shared = self._recurrence(array, *array.args)
+            if not keeps_nan:
+                self.doubt(count)
+            self._folds[key] = shared, self.needs[count:]
         (shared, needs), position = self._folds[key], self.term(positions[0])
         self.needs += needs
         *others, last = (Fold(*shared, sp.Integer(k)) for k in range(len(array.label)))
@@ -68,3 +79,18 @@ class StateWriter(Writer):
         earlier = (states, starts, steps, sp.Tuple(own, first, step - 1))
         values = {state: Fold(*earlier, sp.Integer(number)) for number, state in enumerate(states)}
         return need._replace(condition=need.condition.xreplace(values))
+
+
+def _keeps_nan(fold: Term, whole: Scalar) -> bool:
+    """Whether a NaN at any step reaches the whole. It may instead be overwritten, or stay in an unused state."""
+    states = fold.bound[1:]
+    if not all(state in spoilers([step]) for state, step in zip(states, fold.args[-len(states) :], strict=True)):
+        return False
+    used = {part.args[1] for part in spoilers([whole]) if part.op == "pick" and part.args[0] is fold}
+    return len(states) == 1 or used.issuperset(range(1, len(states) + 1))
+
+
+def _compares_a_state(fold: Term) -> bool:
+    """If so, a NaN in that state may change the result without spoiling it."""
+    tests = (part for part in s.parts_of(fold) if part.op in (*s.COMPARISONS, "min", "max", "least"))
+    return any(not test.free.isdisjoint(fold.bound[1:]) for test in tests)

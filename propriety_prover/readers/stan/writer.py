@@ -38,6 +38,10 @@ def _quotient(a: sp.Expr, b: sp.Expr) -> sp.Expr:
     return sp.floor(a / b) if (a / b).is_nonnegative else sp.sign(a / b) * sp.floor(abs(a / b))
 
 
+def _is_not_zero(x: sp.Expr) -> sp.Basic:
+    return sp.Ne(x, 0)
+
+
 _FUNCTIONS: dict[str, Callable[..., sp.Expr]] = {
     "add": sp.Add,
     "sub": lambda a, b: a - b,
@@ -77,6 +81,8 @@ _DEFINED: dict[str, Callable[..., list[sp.Basic]]] = {
     "inc_beta": lambda a, b, x: [a > 0, b > 0, x >= 0, x <= 1],
     "cholesky": lambda matrix, i, j: [LeastEigenvalue(matrix) > 0],
 }
+# Where a function is certainly finite, in terms of its last argument.
+_OFF_POLES: dict[str, Callable[[sp.Expr], sp.Basic]] = {"div": _is_not_zero, "tgamma": lambda x: x > 0}
 TOLERANCE = Fraction(1, 10**8)  # of Stan's checks that two numbers are equal
 PERHAPS_DROPPED = "perhaps dropped"  # the label of a computed law that may also be added to the log density
 _RELATIONS = {"lt": sp.Lt, "le": sp.Le, "eq": sp.Eq}
@@ -121,6 +127,8 @@ class Writer:
             with self._without_nan() if op in ("min", "max") else nullcontext():
                 args = list(map(self.term, value.args))
             self.need(*_DEFINED[op](*args) if op in _DEFINED else ())
+            if op in _OFF_POLES:
+                self.need_finite(args[-1], _OFF_POLES[op])
             return _FUNCTIONS[op](*args)
         if op in _RELATIONS:
             return sp.Piecewise((1, self._test(value)), (0, True))
@@ -160,6 +168,13 @@ class Writer:
     def may_fail(self, need: Need) -> bool:
         return False
 
+    def need_finite(self, argument: sp.Expr, is_off_pole: Callable[[sp.Expr], sp.Basic]) -> None:
+        """Of a function that is infinite at some arguments. Stan may go on with an infinity, or make a NaN of it."""
+
+    def doubt(self, count: int) -> None:
+        """Makes the needs uncertain, but for the first so many."""
+        self.needs[count:] = [need._replace(is_certain=False) for need in self.needs[count:]]
+
     def exponential(self, value: Scalar) -> sp.Expr:
         """exp(value), as a product from which the logarithms have gone."""
         if not (isinstance(value, Term) and _holds_logarithm(value)):
@@ -170,6 +185,8 @@ class Writer:
         if op in ("mul", "div"):
             inner, weight = args if _holds_logarithm(args[0]) else args[::-1]
             base, exponent = self.exponential(inner), self.term(weight)
+            if op == "div":
+                self.need_finite(exponent, _is_not_zero)
             if base.has(sp.Max, sp.Piecewise) and not s.names_of(weight) and not self.holds(sp.Ne(exponent, 0)):
                 self.need(sp.Or(sp.Ne(exponent, 0), base > 0), is_certain=False)  # 0 log(0) is NaN, but in lmultiply
             return limits.power(base, exponent ** (1 if op == "mul" else -1))
@@ -196,7 +213,8 @@ class Writer:
             self.term(argument)
         is_certain = not any(map(self.may_fail, self.needs[count:]))
         written = (self.exponential if s.op_of(value) in LOGARITHMS else self.term)(value)
-        self.needs[count:] = [need._replace(is_certain=is_certain) for need in self.needs[count:]]
+        if not is_certain or getattr(value, "label", None) == "MvNormalCholesky":  # a bad factor may only give NaN
+            self.doubt(count)
         if term.label == PERHAPS_DROPPED:
             self.need(written > 0, is_certain=False)
         return sp.S.One
@@ -215,6 +233,7 @@ class Writer:
 
     def _logarithm(self, term: Term) -> sp.Expr:
         inside = self.exponential(term)
+        self.need_finite(inside, _is_not_zero)
         return (
             sp.loggamma(inside.args[0]) if isinstance(inside, sp.gamma) else sp.log(inside) if inside != 0 else -sp.oo
         )
@@ -223,12 +242,16 @@ class Writer:
         return self.exponential(exponent)
 
     def _pow(self, _: Term, *args: Any) -> sp.Expr:
-        exponent = self.term(args[1])
+        may_be_one = not s.names_of(args[0]) and (isinstance(args[0], Term) or args[0] == 1)
+        with self._without_nan() if may_be_one else nullcontext():  # 1^NaN is 1
+            exponent = self.term(args[1])
         is_fixed = s.is_integer(args[1]) or not s.names_of(args[1])
         with self._without_nan() if is_fixed and not self.holds(sp.Ne(exponent, 0)) else nullcontext():  # NaN^0 is 1
             base = self.term(args[0])
         if not (exponent.is_integer or s.is_integer(args[1])):
             self.need(base >= 0 if exponent.is_Rational else sp.Or(base >= 0, sp.Eq(exponent, sp.floor(exponent))))
+        if not exponent.is_nonnegative:
+            self.need_finite(base, lambda x: sp.Or(_is_not_zero(x), exponent >= 0))
         return limits.power(base, exponent)
 
     def _placeholder(self, term: Term) -> sp.Expr:
