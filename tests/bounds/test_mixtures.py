@@ -106,3 +106,18 @@ def test_any_number_of_components_will_do_for_almost_all_data(outcome, is_proved
 def test_a_hidden_markov_model_must_use_each_symbolic_datum_once(first, is_proved):
     ((_, inference),) = uses("forward", HIDDEN.format(stay="f[j]").replace("y[1]", first))
     assert bool(uses("mixture", inference.subgoals[0])) == is_proved
+
+
+@pytest.mark.parametrize(("weight", "is_proved"), [(2, True), (0, False)])
+def test_a_row_with_no_precision_is_no_density(weight, is_proved):
+    """It keeps its 1/s wherever the mean is, so the integral over s diverges at 0."""
+    text = f"""data y = [1, 2, 4]; data v = [1, 1, {weight}]
+        likelihood w*exp(-v[i]*(y[i] - a)^2/s^2)/s + (1 - w)*exp(-v[i]*(y[i] - b)^2/t^2)/t"""
+    assert bool(uses("mixture", text + PRIORS)) == is_proved
+
+
+def test_the_start_of_a_forward_algorithm_must_not_be_negative_off_its_support():
+    text = """data y = [1, 2, 4]; h[1] = log(a - b); h[t] = h[t - 1] - (y[t] - a)^2 for t in 2..3
+        likelihood exp(h[3]); a, b ~ Flat"""
+    assert not uses("forward", text)
+    assert uses("forward", text.replace("log(a - b)", "a - b"))

@@ -109,3 +109,18 @@ def test_a_steep_moving_average_costs_a_moment_of_its_slope():
 )
 def test_a_truncated_normal_law_is_light_inside_its_range(law, is_proved):
     assert bool(uses("residual", DATA + f"y ~ {law}; m ~ Normal(0, sd = 1); s ~ LogFlat")) == is_proved
+
+
+def test_a_sum_of_recurrences_has_no_one_slope():
+    """The slopes 1 and 0 fit these data exactly."""
+    text = """
+        data { vector[120] x; vector[120] y; }
+        parameters { vector<lower=-2, upper=2>[2] q; real<lower=0> s; }
+        model {
+          matrix[120, 2] h;
+          for (k in 1:2) { h[1, k] = 0; for (t in 2:120) h[t, k] = x[t] + q[k] * h[t - 1, k]; }
+          for (t in 2:120) y[t] ~ normal(sum(h[t]), s);
+        }
+    """
+    x = [t % 3 for t in range(120)]
+    assert not uses("residual", (text, {"x": x, "y": [sum(x[: t + 1]) + x[t] for t in range(120)]}))

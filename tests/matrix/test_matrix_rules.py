@@ -252,3 +252,24 @@ def test_groups_need_effects_on_the_whole_line(domain):
     witness = next(groups.witnesses(tidy(LKJ + "s ~ Flat", GROUPS)))
     with pytest.raises(Declined, match="constrained"):
         check("groups", tidy(LKJ.replace("u[8, 2]", f"u[8, 2] {domain}") + "s ~ Flat", GROUPS), **witness)
+
+
+def pinned(law, values, rest=""):
+    """The second and third rows pin the effects of the first group."""
+    text = "param u[8, 2]; param s[2] > 0; u[j] ~ MvNormal(0, cov=diag(s) @ R @ diag(s)); R ~ LKJ(2); s ~ Flat\n"
+    goal = tidy(text + "y ~ " + law.format("u[g, 1] + u[g, 2]*x") + rest, GROUPS | {"y": values})
+    effects, likelihood = (goal.factors.index(factor) for factor in goal.factors_on("u"))
+    return check("groups", goal, effects=effects, likelihood=likelihood, rows=[[1, 2]])
+
+
+@pytest.mark.parametrize("law", ["Exponential(rate=exp({}))", "Normal({}, sd=1) T[0, inf]"])
+def test_groups_need_a_finite_height_on_every_row(law):
+    """At y = 0 these densities grow without bound in the predictor."""
+    assert pinned(law, [1] * 24).subgoals
+    with pytest.raises(Declined, match="end of its support"):
+        pinned(law, [0] + [1] * 23)
+
+
+def test_groups_need_a_known_gap_to_the_end_of_a_truncation():
+    with pytest.raises(Declined, match="not usable"):
+        pinned("Normal({}, sd=1) T[-c, inf]", [0] * 24, "; c ~ HalfNormal(1)")

@@ -128,3 +128,12 @@ def test_a_flat_mean_is_confined_beside_a_heavy_tailed_amplitude():
     assert decision.verdict == "proper"
     assert "matrix.nugget" in rules_of(decision)
     assert "Splitting off independent noise" in render.to_markdown(decision)
+
+
+def test_a_law_that_is_shared_with_another_parameter_is_not_integrated_out():
+    model = model_of(
+        "data y = [1, 2]; param f[1]; param h; y ~ Normal(f[1], sd = 1); [f[1], h] ~ MvNormal(0, cov = identity(2))"
+    )
+    noise, prior = (model.factors.index(factor) for factor in model.factors_on("f"))
+    with pytest.raises(Declined, match="no law of its own"):
+        checker("matrix.latent")(model, {"variable": "f", "prior": prior, "noise": noise})

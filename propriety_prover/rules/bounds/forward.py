@@ -38,6 +38,7 @@ def check(goal: Model, witness: Witness) -> Inference:
     inside = Facts.of(goal, factor.plate + steps)
     growth = sp.Add(*(_total_weight(inside, sp.exp(value), list(state)) for value in step))
     found = Findings(sp.Add(*map(sp.exp, start)), growth)
+    require(Facts.of(goal, factor.plate).is_nonnegative(found.start), "The start may be negative off the support.")
     bounds = [Factor(end, factor.plate), Factor(found.start, factor.plate), Factor(growth, factor.plate + steps)]
     bounds = [bound for bound in bounds if goal.unknowns_in(bound)]
     return bounded_above(goal.changed(dropping=[factor], factors=bounds), findings=found)

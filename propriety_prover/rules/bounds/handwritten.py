@@ -123,7 +123,8 @@ def _normal_shapes(facts: Facts, pieces: list[Power]) -> Iterator[tuple[sp.Expr,
             sign = -1 if (datum - square.base if datum.is_number else datum).could_extract_minus_sign() else 1
             location, variance = sign * (datum - square.base), square / length
             law = Law("StudentT" if df else "Normal", sign * datum, (*df, location, sp.sqrt(variance)))
-            if all(map(facts.is_positive, (variance, *df))) and (shape := shape_of(Factor.of(law))):
+            precision = 1 / variance  # a weight of 0 in the data shows only here
+            if all(map(facts.is_positive, (variance, precision, *df))) and (shape := shape_of(Factor.of(law))):
                 yield law.density, shape
 
 

@@ -22,8 +22,9 @@ class QuasiDifference(NamedTuple):
 
 
 def quasi_difference(goal: Model, plate: Plate, residual: sp.Expr) -> QuasiDifference | None:
-    folds = subterms(residual, lambda node: isinstance(node, Fold))
-    if len(plate) != 1 or len(folds) != 1 or len(folds[0].args[0]) != 1:
+    # Under a sum, one Fold stands for several recurrences.
+    folds = subterms(residual, lambda node: isinstance(node, Fold | sp.Sum) and node.has(Fold))
+    if len(plate) != 1 or len(folds) != 1 or not isinstance(folds[0], Fold) or len(folds[0].args[0]) != 1:
         return None
     (fold,), (rows,), value = folds, plate, sp.Dummy("_value")
     t, (steps,), ((state,), start, (step,)) = rows.symbol, plate_of(fold), fold.args[:3]

@@ -21,7 +21,7 @@ from ...model.model import Model
 from ...model.quantities import REAL, Variable
 from ...model.substitution import with_rows
 from ...proof.inference import Declined, Inference, Witness, bounded_above, require
-from ..bounds.ceilings import heights
+from ..bounds.ceilings import envelope_above, heights
 from ..bounds.generative import draws_for
 from ..bounds.masses import Mass, mass_of
 from ..bounds.predictors import is_clearly_invertible, slopes_in
@@ -70,7 +70,7 @@ class Grouping:
         return f"{self.effects.name}_rows"
 
     def is_usable(self, row: int) -> bool:
-        return all(self.rows.at(term, row).is_positive for term in self.mass.positive)
+        return all(self.rows.knows(term) and self.rows.at(term, row).is_positive for term in self.mass.positive)
 
     def slopes(self, row: int) -> list[sp.Expr]:
         """Of the row's predictor, in the effects of its group."""
@@ -109,6 +109,8 @@ def check(goal: Model, witness: Witness) -> Inference:
     ratio = separate(grouping.mass.rest / height, goal.unknowns)[1]
     is_plain = not mentions(height, [grouping.effects.name]) and not grouping.rows.varies(ratio)
     require(is_plain and facts.is_positive(height) and facts.is_positive(ratio), "The rows have no one height.")
+    is_finite = envelope_above(goal, likelihood, [grouping.effects.name], height) is not None
+    require(is_finite, "An observation may lie at an end of its support, where its density has no bound.")
     require(own := variances_of(goal, grouping.normal), "The variances cannot be read off the matrix.")
     variances = [variance * multiplier**2 for variance, multiplier in zip(own, *multipliers, strict=True)]
     require(all(map(Facts.of(goal).is_positive, variances)), "A variance may not be positive.")

@@ -43,7 +43,8 @@ def check(goal: Model, witness: Witness) -> Inference:
     require(first == 1 and Facts.of(goal, noise.plate).is_positive(sd), "The noise may have no positive sd.")
     require(variable.is_plain and variable.domain == REAL and len(variable.shape) == 1, "It is not a real vector.")
     require(len(goal.factors_on(variable.name)) == 2, f"{variable.name} enters another factor.")
-    require(draws_for(goal, variable, [prior])[0].weight == 1, f"{variable.name} has no law of its own.")
+    draw = draws_for(goal, variable, [prior])[0]
+    require(draw.weight == 1 and not draw.partners, f"{variable.name} has no law of its own.")
     uses = subterms(location, lambda node: isinstance(node, sp.Sum | sp.Indexed) and mentions(node, [variable.name]))
     require(len(uses) == 1, "A row does not see one entry.")
     process = _centred(prior, variable, *uses) if uses[0].is_Indexed else _whitened(prior, variable, *uses)
