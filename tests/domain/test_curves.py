@@ -115,11 +115,20 @@ def test_the_bound_has_the_order_of_the_exact_normal_integral():
         ("y ~ Normal(A*exp(-k*t), sd = 1)\nA ~ LogFlat\nk ~ Flat", ["A"]),
         ("y ~ Normal(A*exp(-k*t), sd = 1)\nparam A: int\nA, k ~ Flat", ["A"]),
         ("y ~ Normal(A*max(t - k, 0), sd = 1)\nA ~ Flat\nk ~ Uniform(0, 5)", ["A"]),
+        ("y ~ Normal(A*floor(k), sd = 1)\nA ~ Flat\nk ~ Uniform(0, 5)", ["A"]),
+        ("y ~ Normal(A*k, sd = 1)\nA ~ Flat\nk ~ Poisson(1)", ["A"]),
+        ("const c\ny ~ Normal(A*c, sd = 1)\nA ~ Flat", ["A"]),
     ],
 )
 def test_no_amplitude_that_the_rows_do_not_confine(text, names):
     with pytest.raises(Declined):
         without_amplitudes(text, names)
+
+
+@pytest.mark.parametrize(("declaration", "is_proper"), [("const c > 0", True), ("const c", False)])
+def test_a_constant_that_may_be_zero_hides_the_amplitude(declaration, is_proper):
+    text = f"{declaration}\ndata y = 1\ny ~ Normal(A*c*exp(k), sd = 1)\nA ~ Flat\nk ~ Normal(0, sd = 1)"
+    assert (decision_of(text).verdict == "proper") == is_proper
 
 
 SATURATION = "data x = [0.5, 1, 2, 4, 8]\ndata y = [1.1, 1.9, 2.6, 3.5, 3.3]\ns ~ LogFlat\n"
@@ -198,3 +207,19 @@ def test_the_pieces_add_up_to_the_whole():
 def test_no_piece_on_which_a_comparison_changes(cuts):
     with pytest.raises(Declined):
         steps(cuts)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        # Only k = 1 leaves m flat, and z > 1 rules it out.
+        "data t = [1, 2]\nk ~ DiscreteUniform(1, 2)\nz ~ Uniform(0, k)\nt ~ Normal(m*(t < k), sd = 1)",
+        # Only k < 0 leaves m flat, and z > 0 rules it out.
+        "data t = [0]\nk ~ Uniform(-1, 1)\nlikelihood indicator(z < 0 or k > 0)*prod(exp(-m^2*(t < k)))",
+        "k ~ Flat\nlikelihood indicator(z < max(k, 0))*exp(-abs(k) - m^2*(abs(k) + k))",
+        # The integral is 0 for z < 0.
+        "likelihood ifelse(z > 0 or m < 0, 1, 0)*indicator(m > 0)",
+    ],
+)
+def test_the_data_need_not_meet_the_conditions_of_one_part(text):
+    assert decision_of(f"data z\nm ~ Flat\n{text}").verdict != "improper"

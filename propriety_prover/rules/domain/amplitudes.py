@@ -3,7 +3,7 @@
 Say that each row is at most b, and integrates over its predictor to at most m. Any p rows integrate over the p
 amplitudes to at most m^p / |det g|, where g is their design. At each value of the other parameters take the best of
 a few sets of p rows: the integral is at most a constant times (sum m/b)^p / sum |det g| times the product of all the b.
-The domain of an amplitude only takes mass away.
+That sum may be 0 only on a null set, whatever the symbolic knowns are. The domain of an amplitude only takes mass away.
 """
 
 from dataclasses import dataclass
@@ -16,6 +16,7 @@ from ...model.factors import Factor
 from ...model.facts import Facts
 from ...model.model import Model
 from ...model.quantities import Variable
+from ...model.zeros import is_rarely_zero
 from ...proof.inference import Declined, Inference, Witness, bounded_above, require
 from ..bounds.ceilings import Ceiling, ceiling, envelope_above, under_ceilings
 from ..bounds.masses import mass_of
@@ -51,6 +52,7 @@ def check(goal: Model, witness: Witness) -> Inference:
     is_apart = stay_apart(goal, list(map(Gap, minors)))
     is_plain = 1 in (len(names), len(goal.unknowns_in(volume))) and not volume.has(sp.Max, sp.Min, sp.Piecewise)
     require(is_apart or is_plain, "the determinants are too tangled to go on with")
+    require(is_apart or any(is_rarely_zero(Facts.of(goal), minor) for minor in minors), "the design may be singular")
     left = [Factor(sp.Add(*ratios) ** len(names)), *([] if is_apart else [Factor(1 / volume)])]
 
     others = [other for k, other in enumerate(goal.factors) if k != witness["factor"] and other.names & block]
