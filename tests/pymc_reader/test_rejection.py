@@ -10,6 +10,8 @@ from propriety_prover.numerics.density import log_kernel
 pm = pytest.importorskip("pymc")
 pt = pytest.importorskip("pytensor.tensor")
 
+from pymc.distributions.dist_math import check_parameters  # noqa: E402
+from pymc.distributions.transforms import Interval, ordered  # noqa: E402
 from pymc_reader.comparison import WITHOUT_A_COMPILER, built, log_densities  # noqa: E402
 
 from propriety_prover.readers.pymc import read  # noqa: E402
@@ -38,7 +40,44 @@ HIDDEN_INFINITIES = {
     "component": lambda a, b: pm.Mixture("y", TWO, [pm.Normal.dist(0, a), pm.Normal.dist(b, 1)], observed=Y),
     "inflated zeros": lambda a, b: pm.ZeroInflatedPoisson("y", 0.5, a, observed=[0, 0]),
 }
+TIED = np.array([1, 0.0])
+# Likewise, PyMC's density is positive at a point where a term has no value, or a law of ours would reject.
+PASSED_OVER = {
+    "end of a clip": lambda a, b: observe(pt.clip(Y, pt.sqrt(a), 5)),
+    "number as a test": lambda a, b: observe(pt.switch(pt.sqrt(a), 0.0, b)),
+    "position of the largest": lambda a, b: observe(pt.argmax(pt.stack([pt.sqrt(a), b]))),
+    "power 0": lambda a, b: pm.Potential("p", pt.sqrt(1 + a * TIED) ** (1 - TIED)),
+    "some whole exponents": lambda a, b: pm.Potential("p", (1 + a * TIED) ** np.array([2, 0.5])),
+    "start of a running total": lambda a, b: pm.Potential("p", pt.cumsum(pt.sqrt(2 + a * DOSE))[:2]),
+    "zero of a hurdle": lambda a, b: pm.HurdleLogNormal("y", 0.5, pt.sqrt(1 + a * TIED), 1, observed=[0, 1]),
+    "thirds": lambda a, b: pm.Categorical("y", pt.switch(a < 0, np.ones(3) / 3, [0.5, 0.25, 0.25]), observed=1),
+    "weights": lambda a, b: pm.NormalMixture("y", pt.switch(a < 0, np.ones(3) / 3, DOSE / 3), Y, 1, observed=1),
+}
+# Each gives the words of its remark, and a function of one flat unknown.
+UNREAD = {
+    "weight 0": ("no value", lambda a: pm.Potential("p", 0 * pt.log(a))),
+    "check on an integer": ("on a region", lambda a: pm.Potential("p", check_parameters(pt.as_tensor(1), a > 0))),
+    "diagonal of a factor": ("invalid", lambda a: pm.MvNormal("y", 0, chol=a * np.eye(2), observed=TWO)),
+    "full factor": ("invalid", lambda a: pm.MvNormal("y", 0, chol=pt.stack([[1, a], [0, 1]]), observed=TWO)),
+    "no concentration": ("0 on a region", lambda a: pm.VonMises("y", 0, pt.maximum(a, 0), observed=1)),
+    "no delay": ("0 on a region", lambda a: pm.ExGaussian("y", 0, 1, nu=pt.maximum(a, 0), observed=1)),
+    "no count": ("no mass", lambda a: pm.HurdlePoisson("y", 0.5, pt.maximum(a, 0), observed=1)),
+    "no choice": ("infinite", lambda a: pm.Categorical("y", logit_p=pt.stack([0, a, -np.inf]), observed=1)),
+    "infinite cut": ("", lambda a: pm.OrderedProbit("y", a, pt.stack([0.0, np.inf]), observed=[1, 1])),
+    "cube": ("simplex", lambda a: pm.Dirichlet("w", TWO, default_transform=None)),
+    "reversed order": (
+        "Ordered",
+        lambda a: pm.Uniform("u", shape=2, default_transform=Interval(upper=1), transform=ordered),
+    ),
+}
 REJECTIONS = {
+    "upper triangle": lambda a, b: pm.MvNormal("y", b, pt.stack([[1, pt.sqrt(a)], [0, 1]]), observed=TWO),
+    "empty sum": lambda a, b: pm.Potential("p", b + (pt.log(a) * np.zeros(0)).sum()),
+    "datum with a stated shape": lambda a, b: pm.Normal("y", a * DOSE, 1, shape=3, observed=[1.0]),
+    "one weight": lambda a, b: pm.NormalMixture("y", [1.0], a * DOSE, 1, observed=1),
+    "weights with a constant sum": lambda a, b: pm.NormalMixture("y", pt.stack([a, 1.5 - a]), TWO, 1, observed=1),
+    "rounded thirds": lambda a, b: pm.Categorical("y", [0.3333333] * 3, observed=1),
+    "equal cuts": lambda a, b: pm.OrderedLogistic("y", b, pt.stack([0, pt.maximum(a, 0)]), observed=[0, 2]),
     "logarithm in a branch": lambda a, b: pm.Potential("p", pt.switch(b > 0, pt.log(a), 0)),
     "comparison with no value": lambda a, b: pm.Potential("p", pt.switch(pt.log(a) > 0, 1.0, 2.0)),
     "logarithm of a test": lambda a, b: pm.Potential("p", 2 * pt.log(a > 0) + pt.log((a > b) * (b > -1))),
@@ -70,6 +109,21 @@ def test_an_infinite_term_need_not_reject_its_point(name):
     assert "on a region" in remark or "may be invalid" in remark
 
 
+@pytest.mark.parametrize("name", PASSED_OVER)
+def test_a_term_with_no_value_need_not_reject_its_point(name):
+    model = on_two_unknowns(PASSED_OVER[name])
+    with np.errstate(all="ignore"):
+        assert np.isfinite(model.compile_logp(mode=WITHOUT_A_COMPILER)({"a": -1.5, "b": -1.0}))
+    assert "PyMC may let" in read(model).remarks[-1]
+
+
+@pytest.mark.parametrize("name", UNREAD)
+def test_nothing_is_known_where_pymc_and_our_law_may_differ(name):
+    words, statements = UNREAD[name]
+    remark = read(built(lambda: statements(pm.Flat("a")))).remarks[-1]
+    assert remark.startswith("Nothing is known") and words in remark
+
+
 @pytest.mark.parametrize("name", REJECTIONS)
 def test_the_kernel_is_zero_where_pymc_rejects(name):
     model = on_two_unknowns(REJECTIONS[name])
@@ -83,9 +137,12 @@ def test_the_logarithm_of_a_test_is_a_condition_on_the_support():
     assert (model.factors[-1].kernel, model.factors[-1].support) == (sp.exp(a), (a + b < 3,))
 
 
-def test_without_its_checks_pymc_lets_a_probability_pass_one():
+@pytest.mark.parametrize(
+    ("law", "others"), [("Bernoulli", ()), ("HurdleLogNormal", (0, 1)), ("ZeroInflatedPoisson", (1,))]
+)
+def test_without_its_checks_pymc_lets_a_probability_pass_one(law, others):
     with pm.Model(check_bounds=False) as model:
-        pm.Bernoulli("y", pm.HalfFlat("p"), observed=1)
+        getattr(pm, law)("y", pm.HalfFlat("p"), *others, observed=1)
     assert "may be invalid" in read(model).remarks[0]
 
 
@@ -105,7 +162,7 @@ def test_an_angle_without_its_transform_is_still_on_one_period():
 
 def test_the_weights_of_a_mixture_must_add_to_one():
     model = read(built(lambda: pm.NormalMixture("y", pm.Dirichlet("w", np.ones(3))[:2], [0, 1], 1, observed=1.0)))
-    assert log_kernel(model, {"w": np.array([0.25, 0.25, 0.5])}) == -np.inf
+    assert "may be invalid" in model.remarks[0]
     assert "weights" in read(built(lambda: pm.NormalMixture("y", [0.5, 0.6], [0, 1], pm.HalfFlat("s")))).remarks[0]
 
 

@@ -63,9 +63,10 @@ def product(space: Workspace, left: Tensor, right: Tensor) -> Tensor:
 
 def mirrored(space: Workspace, matrices: Tensor, positions: Sequence[sp.Expr]) -> Grid:
     """The symmetric matrix that has this lower triangle, which is all that PyMC reads of a covariance."""
-    whole = space.grid(matrices, 2, positions)
+    count, whole = len(space.guards), space.grid(matrices, 2, positions)
     if is_symmetric(space.model, whole) or space.facts(whole).holds(LeastEigenvalue(whole) > 0):
         return whole
+    del space.guards[count:]
     if (values := matrices.values) is not None:
         return space.grid(space.constant(np.tril(values) + np.tril(values, -1).mT), 2, positions)
     lower = Tensor(matrices.shape, lambda *at: matrices.entry(*at[:-2], sp.Max(*at[-2:]), sp.Min(*at[-2:])))

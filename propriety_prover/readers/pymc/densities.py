@@ -34,6 +34,8 @@ class Densities:
 
     def of_variable(self, rv: Any, value: Tensor) -> Iterator[Factor]:
         kind, space = kind_of(rv.owner.op), self.graph.space
+        if 1 in value.shape and self.graph.shape(rv) != value.shape:  # data that are broadcast to a stated shape
+            raise NoFamily
         if kind == "CensoredRV":
             yield from self._censored(rv, value)
         elif kind == "MixtureRV":
@@ -65,10 +67,7 @@ class Densities:
     def _law(self, rv: Any, outcome: sp.Basic, positions: Sequence[sp.Expr]) -> Law:
         if (law := law_of(self.graph, rv, outcome, positions)) is None:
             raise NoFamily
-        space = self.graph.space
-        if not space.check_bounds or any(limit.size == 0 for limit in space.plate):
-            for requirement in law.requirements:
-                space.require(requirement, UNCHECKED)
+        self.graph.space.expect(law.requirements)
         return law
 
     def _censored(self, rv: Any, value: Tensor) -> Iterator[Factor]:
@@ -101,10 +100,14 @@ class Densities:
         if y is None or not y.any():
             raise NoFamily
         with space.over(value.shape) as (plate, at):
-            coin = (space.constant(y != 0).at(at), (self.graph.tensor(weights).at((*at, sp.Integer(2))),))
-            for requirement in self._law(base, sp.Dummy(), at).requirements:
+            chance = self.graph.tensor(weights).at((*at, sp.Integer(2)))
+            coin = Law("Bernoulli", space.constant(y != 0).at(at), (chance,))
+            space.expect(coin.requirements)
+            with space.hiding_failures():  # on a row with 0, only the checks of the base law count
+                requirements = self._law(base, sp.Dummy(), at).requirements
+            for requirement in requirements:
                 space.require(requirement)
-        yield from self.guarded(Factor.of(Law("Bernoulli", *coin), plate, self.role))
+        yield from self.guarded(Factor.of(coin, plate, self.role))
         with space.where(y != 0) as (plate, at):
             law = self._law(base, value.at(at), at)
         yield from self.guarded(Factor.of(law, plate, self.role))
@@ -114,7 +117,7 @@ class Densities:
         _, weights, *parts = rv.owner.inputs
         weight = self.graph.tensor(weights)
         atoms = [self.graph.tensor(part.owner.inputs[-1]).values for part in parts if _is_atom(part)]
-        if weight.shape[-1] > MOST_COMPONENTS or any(map(outcome_axes, parts)) or len(atoms) > 1:
+        if not 1 < weight.shape[-1] <= MOST_COMPONENTS or any(map(outcome_axes, parts)) or len(atoms) > 1:
             raise NoFamily
         if atoms and (value.values is None or atoms[0] is None or len(parts) == 1):
             raise NoFamily
@@ -130,9 +133,11 @@ class Densities:
                     else self._law(part, value.at(at), at if len(parts) > 1 else (*at, sp.Integer(k + 1)))
                     for k, part in enumerate(parts if len(parts) > 1 else parts * len(weights_at))
                 ]
+                factor = self._mixed(weights_at, laws, bool(is_on_atom), plate)
+                self.graph.space.expect(factor.support)
             if len(parts) - len(atoms) > 1 or on_atom.all():
                 self._insist_on_validity(laws, plate)
-            yield from self.guarded(self._mixed(weights_at, laws, bool(is_on_atom), plate))
+            yield from self.guarded(factor)
 
     def _insist_on_validity(self, laws: list[Law | None], plate: Plate) -> None:
         """An invalid component drops out of PyMC's sum, on all rows at once, and the others remain."""
@@ -152,7 +157,7 @@ class Densities:
             terms.append(weight * sp.Piecewise((law.density, inside), (0, True)))
             support += law.requirements
         total = sp.Add(*weights)
-        if model.unknowns_in(total) and not _is_whole_simplex(model, weights):
+        if any(map(model.unknowns_in, weights)) and not _is_whole_simplex(model, weights):
             with suppress(sp.PolynomialError):
                 total = sp.cancel(
                     total.replace(lambda node: hasattr(node, "elementary"), lambda node: node.elementary())

@@ -1,6 +1,7 @@
 """From a PyTensor variable to a Tensor. An operation that is not known here becomes an opaque function."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -34,6 +35,8 @@ _MOVES_OF_FIRST = {
 }
 _SETTERS = {"IncSubtensor", "AdvancedIncSubtensor", "AdvancedIncSubtensor1"}
 _REDUCTIONS = {"Sum": sp.Add, "Prod": sp.Mul, "All": sp.Mul, "Max": sp.Max, "Min": sp.Min}
+# Some entries of their results leave out entries of the operand, though the terms for them range over all.
+_PARTIAL = {"CumOp", "AllocDiag"}
 # Of the operations that are taken as unknown functions, these have a finite value wherever their operands do.
 _TOTAL = {"SortOp", "ArgSortOp", "Argmax", "Any", "Cast", "RoundHalfToEven", "RoundHalfAwayFromZero", "Trunc", "Tan"}
 
@@ -81,7 +84,7 @@ class Graph:
         return self.space.constant(values.toarray() if hasattr(values, "toarray") else values)
 
     def _operands(self, node: Any) -> list[Tensor]:
-        """Each that the operation may make finite again, if it is infinite, says so of its guards."""
+        """Each that may be infinite, or no number, while the result is finite, says so of its guards."""
         kind, operands = kind_of(core_of(node.op)), list(map(self.tensor, filter(_is_numeric, node.inputs)))
         is_weight = [one.values is not None and bool(np.all(one.values >= 0)) for one in operands]
 
@@ -90,14 +93,20 @@ class Graph:
                 return all(is_weight[:k] + is_weight[k + 1 :])
             return k == 0 if kind == "Sub" else k > 0 if kind == "Switch" else kind in ("Add", "Sum", "Log")
 
-        return [one if keeps_infinity(k) else self._hiding(one) for k, one in enumerate(operands)]
+        def may_drop(k: int) -> bool:
+            others = [one.values for one in operands[:k] + operands[k + 1 :]]
+            if kind == "Mul":  # PyTensor rewrites 0 * x as 0
+                return any(values is not None and not values.any() for values in others)
+            if kind == "Pow":  # x ** 0 and 1 ** x are 1
+                return others[0] is None or bool(np.any(others[0] == k))
+            return k == 0 if kind == "Switch" else k > 0 if kind == "Clip" else kind in _PARTIAL
 
-    def _hiding(self, tensor: Tensor) -> Tensor:
-        def entry(*at: sp.Expr) -> sp.Expr:
-            with self.space.hiding_infinities():
-                return tensor.entry(*at)
+        def marked(k: int, one: Tensor) -> Tensor:
+            if may_drop(k):
+                return _within(self.space.hiding_failures, one)
+            return one if keeps_infinity(k) else _within(self.space.hiding_infinities, one)
 
-        return Tensor(tensor.shape, entry, tensor.values)
+        return [marked(k, one) for k, one in enumerate(operands)]
 
     def _result(self, variable: Any) -> Tensor:
         node, kind = variable.owner, kind_of(variable.owner.op)
@@ -125,7 +134,8 @@ class Graph:
                 graph_replace(inside, dict(zip(node.op.inner_inputs, node.inputs, strict=True)), strict=False)
             )
         if isinstance(node.op, CheckAndRaise):
-            return self._checked(*map(self.tensor, node.inputs))
+            checked = self._checked(*map(self.tensor, node.inputs))
+            return checked if "float" in variable.dtype else _within(self.space.hiding_infinities, checked)
         is_known = all(self.tensor(operand).values is not None for operand in node.inputs if _is_numeric(operand))
         values = np.asarray(self._computed(variable)) if is_known else None
         # Arithmetic on data stays a formula, which is exact where the floats are not.
@@ -166,14 +176,15 @@ class Graph:
         return len(given) == len(wanted) and all(map(np.array_equal, map(np.asarray, given), wanted))
 
     def _checked(self, value: Tensor, *checks: Tensor) -> Tensor:
-        """PyMC makes the whole value -inf where a check fails."""
+        """PyMC makes the whole value -inf where a check fails, if it is of floats."""
 
         def entry(*positions: sp.Expr) -> sp.Expr:
             for check in checks:
-                self._require(self._hiding(check).entry())
+                self._require(_within(self.space.hiding_infinities, check).entry())
             return value.entry(*positions)
 
-        return Tensor(value.shape, entry, value.values)
+        passes = all(check.values is not None and check.values.all() for check in checks)
+        return Tensor(value.shape, entry, value.values if passes else None)
 
     def _require(self, term: sp.Expr) -> None:
         if isinstance(term, sp.Product):
@@ -200,7 +211,7 @@ class Graph:
         is_logical = variable.dtype == "bool" and all(operand.dtype == "bool" for operand in node.inputs)
         if (function := scalars.operation(self.space, name, is_logical)) is None:
             return None
-        return Tensor(shape, lambda *at: function(*(operand.at(at) for operand in operands)))
+        return Tensor(shape, lambda *at: _real(function(*(operand.at(at) for operand in operands))))
 
     def _switch(self, test: Tensor, then: Tensor, otherwise: Tensor, positions: Sequence[sp.Expr]) -> sp.Expr:
         condition, pieces = scalars.truth(test.at(positions)), []
@@ -255,7 +266,7 @@ class Graph:
         """An unknown function, which has a value only where another one is positive."""
         node, operation = variable.owner, core_of(variable.owner.op)
         label = self.space.name(type(operation).__name__)
-        operands = [operand for operand in self._operands(node) if operand.values is None]
+        operands = [_within(self.space.hiding_failures, one) for one in self._operands(node) if one.values is None]
         is_elementwise = kind_of(node.op) == "Elemwise"
 
         def entry(*at: sp.Expr) -> sp.Expr:
@@ -266,6 +277,20 @@ class Graph:
             return Opaque(Str(label), -sp.oo, sp.oo, *at, *arguments)
 
         return Tensor(self.shape(variable), entry)
+
+
+def _within(context: Callable[[], AbstractContextManager], tensor: Tensor) -> Tensor:
+    def entry(*at: sp.Expr) -> sp.Expr:
+        with context():
+            return tensor.entry(*at)
+
+    return Tensor(tensor.shape, entry, tensor.values)
+
+
+def _real(term: sp.Expr) -> sp.Expr:
+    if term.has(sp.nan, sp.zoo):
+        raise Unreadable("a value that is not a number")
+    return term
 
 
 def _unset(*_: sp.Expr) -> sp.Expr:

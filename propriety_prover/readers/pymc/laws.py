@@ -17,10 +17,11 @@ from ...maths.functions import Grid, InvLogit
 from ...model.distributions import DISTRIBUTIONS
 from ...model.factors import Law
 from ...model.manifolds import is_symmetric
+from ...model.zeros import is_rarely_zero
 from .algebra import mirrored
 from .graph import Graph, core_of, kind_of
 from .scalars import add, has_infinity
-from .tensors import Tensor, Unreadable
+from .tensors import UNCHECKED, Tensor, Unreadable
 
 MOST_CLASSES = 30
 _AXES = {"number": 0, "vector": 1, "matrix": 2}
@@ -58,6 +59,8 @@ _FAMILIES: dict[str, tuple[str, Callable[..., tuple[sp.Basic, ...] | None]]] = {
     "NegBinomialRV": ("NegBinomial", lambda size, p: (size / p - size, size)),
     "HyperGeometricRV": ("Hypergeometric", lambda good, bad, draws: (draws, good, bad)),
 }
+# The input that PyMC rejects at 0, where our family allows 0 or divides by it.
+_NONZERO = {"VonMisesRV": 1, "ExGaussianRV": 2, "ExponentialRV": 0, "GammaRV": 1, "NegBinomialRV": 1}
 _TRUNCATED = {"TruncatedNormalRV", "TruncatedRV"}
 
 
@@ -87,10 +90,13 @@ def law_of(graph: Graph, rv: Any, outcome: sp.Basic, positions: Sequence[sp.Expr
     if _kind(rv) not in _FAMILIES:
         return None
     inputs = parameters_of(rv)
-    if kind_of(rv.owner.op) not in _TRUNCATED:
-        return _whole_law(graph, _kind(rv), inputs, outcome, positions)
-    law = _whole_law(graph, _kind(rv), inputs[:-2], outcome, positions)
-    return law and _truncated(graph, law, inputs[-2:], positions)
+    is_truncated = kind_of(rv.owner.op) in _TRUNCATED
+    law = _whole_law(graph, _kind(rv), inputs[:-2] if is_truncated else inputs, outcome, positions)
+    if law and is_truncated:
+        law = _truncated(graph, law, inputs[-2:], positions)
+    if law and any(term.args and has_infinity(term) for term in law.terms):  # an end may be infinite as a whole
+        raise Unreadable("an infinite argument")
+    return law
 
 
 def _whole_law(graph: Graph, kind: str, inputs: list[Any], outcome: sp.Basic, at: Sequence[sp.Expr]) -> Law | None:
@@ -102,6 +108,8 @@ def _whole_law(graph: Graph, kind: str, inputs: list[Any], outcome: sp.Basic, at
         tensors[-1] = _exactly_normalised(graph, tensors[-1])
     if name == "MvNormal" and (precision := _precision(graph, inputs[-1], at)):
         return Law("MvNormalPrec", outcome, (space.grid(tensors[0], 1, at), precision))
+    if name in ("MvNormal", "MvStudentT"):
+        _require_triangular(graph, inputs[-1])
     family = DISTRIBUTIONS[name]
     axes = [_AXES[family.kinds.get(key, "number")] for key in family.parameters] if family.kinds else [0] * len(inputs)
     given = [
@@ -110,6 +118,8 @@ def _whole_law(graph: Graph, kind: str, inputs: list[Any], outcome: sp.Basic, at
     ]
     if any(map(has_infinity, given)):
         raise Unreadable("an infinite argument")
+    if kind in _NONZERO:
+        space.mark_zeros(given[_NONZERO[kind]], "an argument that may be 0 on a region")
     if name == "AsymmetricLaplace":  # whose rate and asymmetry would pass together if both were negative
         space.require(given[0] > 0)
     if name == "VonMises":
@@ -125,6 +135,8 @@ def _truncated(graph: Graph, law: Law, inputs: list[Any], at: Sequence[sp.Expr])
     )
     if law.distribution.cdf is None or (law.distribution.is_discrete and not all(are_whole)):
         return None
+    if law.distribution.is_discrete:
+        _mark_degenerate(graph, law)
     (first, last), (lower, upper) = law.ends[0], (end.at(at) for end in ends)
     return replace(
         law,
@@ -133,10 +145,37 @@ def _truncated(graph: Graph, law: Law, inputs: list[Any], at: Sequence[sp.Expr])
     )
 
 
+def _mark_degenerate(graph: Graph, law: Law) -> None:
+    """At a closed end of an argument's range, such as a mean of 0, all the mass may lie on one count."""
+    arguments = {sp.Dummy(real=True): argument for argument in law.arguments}
+    for need in law.distribution.requires(*arguments):
+        if isinstance(need, sp.Ge | sp.Le):
+            graph.space.mark_zeros((need.lhs - need.rhs).xreplace(arguments), "a truncation that may leave no mass")
+
+
+def _unbatched(matrix: Any) -> Any:
+    while matrix.owner and getattr(matrix.owner.op, "is_left_expand_dims", False):
+        matrix = matrix.owner.inputs[0]
+    return matrix
+
+
+def _require_triangular(graph: Graph, covariance: Any) -> None:
+    """PyMC writes `chol=L` as L L', and may later take L itself for the Cholesky factor of that."""
+    space, node = graph.space, _unbatched(covariance).owner
+    if not node or kind_of(core_of(node.op)) != "Dot" or not hasattr(node.inputs[0].tag, "lower_triangular"):
+        return
+    factor, source = graph.tensor(node.inputs[0]), node.inputs[0].owner
+    if any(factor is one for one in graph.unpacked.values()) or (source and kind_of(core_of(source.op)) == "Cholesky"):
+        return
+    with space.over(factor.shape[:-1]) as (_, at):
+        space.require(factor.entry(*at, at[-1]) >= 0, UNCHECKED)
+    with space.where(np.triu(np.ones(factor.shape, dtype=bool), 1)) as (_, at):
+        space.require(sp.Eq(factor.entry(*at), 0), UNCHECKED)
+
+
 def _precision(graph: Graph, covariance: Any, at: Sequence[sp.Expr]) -> Grid | None:
     """The symmetric matrix of which the covariance is the inverse."""
-    while covariance.owner and getattr(covariance.owner.op, "is_left_expand_dims", False):
-        covariance = covariance.owner.inputs[0]
+    covariance = _unbatched(covariance)
     if not covariance.owner or kind_of(core_of(covariance.owner.op)) != "MatrixInverse":
         return None
     precision = graph.space.grid(graph.tensor(covariance.owner.inputs[0]), 2, at)
@@ -152,10 +191,17 @@ def _categorical(graph: Graph, p: Any, outcome: sp.Expr, at: Sequence[sp.Expr]) 
         return Law("CategoricalLogit", outcome, (space.grid(graph.tensor(p.owner.inputs[0]), 1, at),))
     if probit := _probit(p):
         eta, cuts = map(graph.tensor, probit)
-        return Law("OrderedProbit", outcome, (eta.at(at), space.grid(cuts, 1, at)))
-    if ordinal := _ordinal(graph, graph.tensor(p), at):
+        if _are_apart(graph, grid := space.grid(cuts, 1, at)):
+            return Law("OrderedProbit", outcome, (eta.at(at), grid))
+    if (ordinal := _ordinal(graph, graph.tensor(p), at)) and _are_apart(graph, ordinal[1]):
         return Law("OrderedLogistic", outcome, ordinal)
     return Law("Categorical", outcome, (space.grid(_exactly_normalised(graph, graph.tensor(p)), 1, at),))
+
+
+def _are_apart(graph: Graph, cuts: Grid) -> bool:
+    """Equal cuts give an empty class, which PyMC allows and our families do not."""
+    steps = (cuts.at(k + 1) - cuts.at(k) for k in range(1, cuts.shape[0]))
+    return all(not has_infinity(step) and is_rarely_zero(graph.space.facts(step), step) for step in steps)
 
 
 def _probit(p: Any) -> tuple[Any, Any] | None:
@@ -204,7 +250,7 @@ def _folded(total: sp.Expr) -> sp.Expr:
 
 def _exactly_normalised(graph: Graph, p: Tensor) -> Tensor:
     """Floats such as three thirds sum to 1 only nearly, which PyMC allows."""
-    if p.values is None or abs(p.values.sum(axis=-1) - 1).max() > 1e-8:
+    if p.values is None or not np.allclose(p.values.sum(axis=-1), 1):
         return p
     return Tensor(
         p.shape, lambda *at: p.entry(*at) / graph.space.reduced(sp.Add, p.shape[-1], lambda k: p.entry(*at[:-1], k))

@@ -1,6 +1,6 @@
 """The unknowns of a PyMC model, with their domains, and the factors of its kernel."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -25,6 +25,7 @@ from .densities import Densities, NoFamily
 from .graph import Graph, kind_of
 from .laws import family_of, law_of, outcome_axes
 from .names import with_telling_names
+from .scalars import has_infinity
 from .tensors import Tensor, Unreadable, Workspace
 
 # A transform confines an unknown to its range, whatever the law.
@@ -88,7 +89,7 @@ class Reader:
         if compound := self._needed(rv, lambda: declare_compound(self.graph, rv, self._transforms(rv))):
             return compound
         shape, family = self._needed(rv, lambda: self.graph.shape(rv)), family_of(rv)
-        domains = [_RANGES[kind] for kind in map(kind_of, self._transforms(rv)) if kind in _RANGES]
+        domains = [_RANGES[kind] for kind in map(kind_of, self._transforms(rv)[:1]) if kind in _RANGES]
         if family == "VonMises":  # which PyMC cuts off at one period, with or without its transform
             domains.append(_RANGES["CircularTransform"])
         domain = intersection([self._ends(rv, shape), *domains])
@@ -152,6 +153,8 @@ class Reader:
     def _constraints(self, rv: Any, densities: Densities) -> Iterator[Factor]:
         """What the transforms ask, beyond the variable's domain and the support of its law."""
         value, transforms = self.graph.tensors[rv], self._transforms(rv)
+        if family_of(rv) == "Dirichlet" and not any(kind_of(one) == "SimplexTransform" for one in transforms):
+            raise Unreadable("no transform to keep it on the simplex")
         keeps_order = set(map(kind_of, transforms)) <= _INCREASING or self._has_one_interval(rv)
         for transform in transforms:
             kind = kind_of(transform)
@@ -159,7 +162,7 @@ class Reader:
             if kind == "Ordered" and is_last and keeps_order and not getattr(transform, "positive", False):
                 yield self._ordered(value, getattr(transform, "ascending", True))
             elif kind in _INTERVALS and is_first:
-                yield from self._between(rv, transform.args_fn(*rv.owner.inputs), densities)
+                yield from self._between(rv, transform, densities)
             elif not is_first or (kind not in _RANGES and (kind, family_of(rv)) != ("SimplexTransform", "Dirichlet")):
                 raise Unreadable(f"the transform {type(transform).__name__}")
 
@@ -168,22 +171,28 @@ class Reader:
         transforms = self._transforms(rv)
         if len(transforms) != 2 or kind_of(transforms[0]) not in _INTERVALS:
             return False
-        ends = (self.graph.tensor(as_tensor(end)) for end in transforms[0].args_fn(*rv.owner.inputs) if end is not None)
         with self.space.over(self.graph.tensors[rv].shape) as (_, at):
-            return family_of(rv) == "Uniform" and all(end.at(at) == end.at((*at[:-1], sp.S.One)) for end in ends)
+            ends, first = (self._interval(rv, transforms[0], one) for one in (at, (*at[:-1], sp.S.One)))
+        return family_of(rv) == "Uniform" and ends == first and ends[0] != -sp.oo  # an upper end alone reverses them
+
+    def _interval(self, rv: Any, transform: Any, at: Sequence[sp.Expr]) -> tuple[sp.Expr, ...]:
+        ends = tuple(
+            default if end is None else self.graph.tensor(as_tensor(end)).at(at)
+            for end, default in zip(transform.args_fn(*rv.owner.inputs), (-sp.oo, sp.oo), strict=True)
+        )
+        if any(end.args and has_infinity(end) for end in ends):
+            raise Unreadable("ends of which only some are infinite")
+        return ends
 
     def _ordered(self, value: Tensor, is_ascending: bool) -> Factor:
         with self.space.over((*value.shape[:-1], value.shape[-1] - 1)) as (plate, (*outer, k)):
             step = value.entry(*outer, k + 1) - value.entry(*outer, k)
         return Factor(sp.S.One, plate, (step > 0 if is_ascending else step < 0,), role="prior")
 
-    def _between(self, rv: Any, ends: tuple[Any, Any], densities: Densities) -> Iterator[Factor]:
+    def _between(self, rv: Any, transform: Any, densities: Densities) -> Iterator[Factor]:
         value = self.graph.tensors[rv]
         with self.space.over(value.shape) as (plate, at):
-            lower, upper = (
-                default if end is None else self.graph.tensor(as_tensor(end)).at(at)
-                for end, default in zip(ends, (-sp.oo, sp.oo), strict=True)
-            )
+            lower, upper = self._interval(rv, transform, at)
             law = law_of(self.graph, rv, value.entry(*at), at)
         lowers, uppers = zip(*(law.ends if law else []), (-sp.oo, sp.oo), strict=True)
         bounds = Domain(-sp.oo if lower in lowers else lower, sp.oo if upper in uppers else upper)

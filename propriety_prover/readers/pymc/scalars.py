@@ -8,8 +8,9 @@ import sympy as sp
 from ...maths.functions import BetaCdf, GammaCdf, GammaTail, InvLogit, Opaque, Phi, complement
 from ...maths.intervals import RELATION_SIGNS
 from ...model.domains import power_conditions
+from ...model.zeros import is_rarely_zero
 from .. import limits
-from .tensors import INFINITE, MINUS_INFINITE, Unreadable, Workspace
+from .tensors import HIDDEN, INFINITE, MINUS_INFINITE, Unreadable, Workspace
 
 
 def indicator(condition: sp.Basic) -> sp.Expr:
@@ -195,5 +196,8 @@ def _power(space: Workspace, base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
     if exponent != 0:
         space.mark_zeros(base, INFINITE, unless=exponent > 0)
     for condition in power_conditions(space.model, space.plate, base, exponent):
-        space.require(condition)
+        # It may ask too much where the base is 0 or the exponent is whole.
+        exceptions = base * sp.sin(sp.pi * exponent)
+        is_exact = exponent.is_number or is_rarely_zero(space.facts(exceptions), exceptions)
+        space.require(condition, "" if is_exact else HIDDEN)
     return limits.power(base, exponent)

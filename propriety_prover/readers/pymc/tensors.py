@@ -18,10 +18,12 @@ from ...model.zeros import is_rarely_zero
 
 MOST_LISTED = 500  # entries of a stacked vector that a sum is written out for
 
-# A term that is not a number spoils the log density, but an infinite one need not: exp(log(0)) is 0. So a guard against
-# one is marked. If it is not proved, only a term that reaches the log density as -inf can be read.
+# A term that is not a number mostly spoils the log density, but an infinite one need not: exp(log(0)) is 0. So a guard
+# whose failure may not reject the point is marked. Of those that are not proved, only a -inf that reaches the log
+# density can be read.
 INFINITE = "a term that may be infinite on a region"
 MINUS_INFINITE = "a term that may be -inf on a region"
+HIDDEN = "a term that may have no value where PyMC may let that pass"
 UNCHECKED = "arguments that may be invalid, and that PyMC may let pass"
 
 Shape = tuple[int, ...]
@@ -75,6 +77,10 @@ class Workspace:
     def model(self) -> Model:
         return Model(tuple(self.variables), (), tuple(self.knowns))
 
+    @property
+    def is_empty(self) -> bool:
+        return any(limit.size == 0 for limit in self.plate)
+
     def name(self, stem: str) -> str:
         self.taken.add(name := fresh_name(stem, self.taken))
         return name
@@ -112,8 +118,14 @@ class Workspace:
         return facts.holds(guard.condition) if on_data is None else bool(on_data.all())
 
     def require(self, condition: sp.Basic, problem: str = "") -> None:
-        if condition is not sp.true:
+        if condition is not sp.true and (problem == UNCHECKED or not self.is_empty):
             self.guards.append(Guard(condition, self.plate, problem=problem))
+
+    def expect(self, requirements: Sequence[sp.Basic]) -> None:
+        """Those of a factor, which PyMC may not enforce, and whose equations it enforces only nearly."""
+        for requirement in requirements:
+            if not self.check_bounds or self.is_empty or isinstance(requirement, sp.Eq):
+                self.require(requirement, UNCHECKED)
 
     def mark_zeros(self, term: sp.Expr, problem: str, unless: sp.Basic = sp.false) -> None:
         """For a function that is infinite where the term is 0, which is no matter if that is a null set."""
@@ -140,6 +152,14 @@ class Workspace:
         self.guards[count:] = [
             replace(g, problem=INFINITE) if g.problem == MINUS_INFINITE else g for g in self.guards[count:]
         ]
+
+    @contextmanager
+    def hiding_failures(self) -> Iterator[None]:
+        """What is written inside may be dropped, even if it is not a number."""
+        count = len(self.guards)
+        with self.hiding_infinities():
+            yield
+        self.guards[count:] = [replace(guard, problem=guard.problem or HIDDEN) for guard in self.guards[count:]]
 
     @contextmanager
     def only_if(self, condition: sp.Basic) -> Iterator[None]:
