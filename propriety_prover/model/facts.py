@@ -145,6 +145,8 @@ class Facts(Prover):
             return signs
         if term.is_Add:
             return _sum_signs(self.signs(argument, effort=0) for argument in term.args)
+        if self._may_divide_by_a_datum(term):
+            return ANY_SIGN
         if term.is_Pow or isinstance(term, sp.Abs):
             base, exponent = term.args if term.is_Pow else (term.args[0], sp.Integer(2))
             signs = self.signs(base, effort=effort)
@@ -172,6 +174,11 @@ class Facts(Prover):
             is_filled = all(self.is_positive(limit.size) for limit in plate_of(term))
             return _sum_signs([signs, signs]) | (frozenset() if is_filled else {0})
         return ANY_SIGN
+
+    def _may_divide_by_a_datum(self, term: sp.Basic) -> bool:
+        """By one that is 0. That spoils a whole row, and not just a null set of the unknowns."""
+        is_of_data = term.is_Pow and term.exp.is_negative and self.rows is not None and self.rows.knows(term.base)
+        return bool(is_of_data) and 0 in self.signs(term.base, effort=0)
 
     def _from_algebra(self, term: sp.Expr, effort: int) -> Iterator[Signs]:
         if (expanded := multiplied_out(term)) != term:
@@ -249,6 +256,8 @@ class Facts(Prover):
             if isinstance(term, sp.Sum):
                 return body * size & self._term_by_term(term)
             return body.power(size) if body.lower >= 0 else LINE
+        if self._may_divide_by_a_datum(term):
+            return LINE
         if term.is_Mul:
             return self._share_interval(term)
         return self._fold_interval(term) if isinstance(term, Fold) else None

@@ -67,3 +67,8 @@ def test_a_term_that_divides_by_a_datum_of_zero_has_no_sign():
 def test_a_case_that_does_not_hold_on_a_row_is_not_written():
     term = sp.Piecewise((a / y.entry(t - 1), t > 2), (a, True))
     assert [MODEL.rows((span(t, 3),)).at(term, row) for row in range(3)] == [a, a, a / 2]
+
+
+def test_dividing_by_a_datum_of_zero_gives_no_sign():
+    facts = Facts.of(MODEL, (span(t, 3),))
+    assert not facts.is_positive(s / y.entry(t)) and facts.is_positive(s / (1 + y.entry(t)))

@@ -266,7 +266,7 @@ def pinned(law, values, rest=""):
 def test_groups_need_a_finite_height_on_every_row(law):
     """At y = 0 these densities grow without bound in the predictor."""
     assert pinned(law, [1] * 24).subgoals
-    with pytest.raises(Declined, match="end of its support"):
+    with pytest.raises(Declined, match="no one height"):
         pinned(law, [0] + [1] * 23)
 
 

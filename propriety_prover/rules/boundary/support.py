@@ -7,30 +7,15 @@ import sympy as sp
 from ...maths.orders import NoExpansion, Vanishes
 from ...maths.orders.expansion import Expansion
 from ...maths.orders.order import deepening
-from ...maths.terms import Plate, mentions
+from ...maths.terms import Plate
 from ...model.factors import Factor, Law
-from ...model.facts import Facts
 from ...model.model import Model
 from ...model.quantities import Variable
-from ...proof.inference import L, require
+from ...proof.inference import L
+from ..granted import conditions_on_data
 from .mass import Change, fixed_and_moving, large_log
 from .paths import Path
 from .signs import KernelSigns
-
-
-def conditions_on_data(goal: Model, factor: Factor) -> list[sp.Basic]:
-    """Symbolic data are taken to lie in the support."""
-    data = [known.name for known in goal.symbolic.values() if known.is_data]
-    return [condition for condition in factor.support if mentions(condition, data) and not goal.unknowns_in(condition)]
-
-
-def require_same_data(goal: Model, subgoal: Model) -> None:
-    """A condition that has lost its unknowns would be taken for granted, though the goal allows data that break it."""
-    granted = {part for f in goal.factors for whole in conditions_on_data(goal, f) for part in sp.And.make_args(whole)}
-    for factor in subgoal.factors:
-        for condition in conditions_on_data(subgoal, factor):
-            is_known = granted.issuperset(sp.And.make_args(condition))
-            require(is_known or Facts.of(subgoal, factor.plate).holds(condition), f"the data may break {condition}")
 
 
 def strict_conditions(law: Law | None) -> list[sp.Basic] | None:

@@ -20,7 +20,6 @@ from ...model.roots import inner_point
 from ...model.substitution import with_domain, with_values
 from ...proof.inference import Inference, Witness, equivalent, require
 from ..boundary.mass import require_fixed_plates
-from ..boundary.support import require_same_data
 
 MOST_PIECES = 150
 
@@ -51,8 +50,6 @@ def check(goal: Model, witness: Witness) -> Inference:
     parts = [part for part in parts if not any(not f.plate and sp.false in f.support for f in part.factors)]
     kernels = sp.Tuple(*(factor.kernel for part in parts for factor in part.factors))
     require(not kernels.has(sp.nan, sp.zoo, sp.I), "the kernel has no value on one piece")
-    for part in parts:
-        require_same_data(goal, part)
     return equivalent(*parts, findings=Pieces(variable, points))
 
 

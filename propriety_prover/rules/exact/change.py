@@ -16,7 +16,6 @@ from ...model.facts import Facts
 from ...model.model import Model
 from ...model.quantities import POSITIVE, REAL, Domain, Variable
 from ...proof.inference import Cause, Inference, Witness, equivalent, require
-from ..boundary.support import require_same_data
 
 
 @dataclass(frozen=True)
@@ -93,7 +92,6 @@ def changed(goal: Model, old: Variable, new: Variable, images: Mapping[sp.Basic,
         return moved.with_kernel(moved.kernel) if factor.law and mentions(factor.law.outcome, [old.name]) else moved
 
     after = replace(goal.changed(without=[old.name], variables=[new]), factors=tuple(map(rewritten, goal.factors)))
-    require_same_data(goal, after)
     return _times(after, sp.Mul(*(base**exponent for base, exponent in powers(jacobian))))
 
 

@@ -22,7 +22,8 @@ from ..boundary.boxes import Box
 from ..boundary.mass import mass_along, require_fixed_plates
 from ..boundary.paths import Path
 from ..boundary.signs import KernelSigns
-from ..boundary.support import conditions_on_data, require_inside, require_positive, strict_conditions, unchanged
+from ..boundary.support import require_inside, require_positive, strict_conditions, unchanged
+from ..granted import conditions_on_data
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,6 @@ from ...model.model import Model
 from ...model.quantities import POSITIVE, Variable
 from ...model.substitution import with_domain
 from ...proof.inference import Inference, Witness, equivalent, require
-from ..boundary.support import require_same_data
 from .positive import is_positive
 
 
@@ -30,8 +29,7 @@ class Tidying:
 
 
 def check(goal: Model, witness: Witness) -> Inference:
-    opened = replace(goal, factors=tuple(part for factor in goal.factors for part in _opened(goal, factor)))
-    factors = [_with_cases_as_conditions(goal, factor) for factor in opened.factors]
+    factors = [_with_cases_as_conditions(goal, part) for factor in goal.factors for part in _opened(goal, factor)]
     tidy = replace(goal, factors=tuple(part for factor in factors for part in _peeled(goal, factor)))
     tidy = _with_bounds(_without_idle_conditions(tidy))
     narrowed = tuple(variable for variable in tidy.variables if variable not in goal.variables)
@@ -39,7 +37,6 @@ def check(goal: Model, witness: Witness) -> Inference:
         tidy = _without_idle_conditions(tidy)
     tidy = replace(tidy, factors=tuple(factor for factor in tidy.factors if not _is_constant(tidy, factor)))
     require(tidy != goal, "there is nothing to tidy")
-    require_same_data(opened, tidy)
     return equivalent(tidy, is_marginal=True, findings=Tidying(narrowed))
 
 

@@ -1,8 +1,8 @@
 """The integral is not zero."""
 
 from ....proof.tree import Step
-from ....rules.boundary.support import conditions_on_data
 from ....rules.exact.positive import Region
+from ....rules.granted import conditions_on_data
 from ...document import Blocks, Kernel, Math, Series, Text
 from ..boundary.slice import equations, parameter, region
 
