@@ -99,6 +99,8 @@ def against_targets(outcomes: list[Outcome]) -> None:
     share("Proper priors: proper", "60%", [verdict == "proper" for verdict in rest])
     others = [verdict == "almost_surely_proper" for verdict in rest if verdict != "proper"]
     share("  of the others, almost surely proper", "nearly all", others)
+    either = [verdict.removeprefix("almost_surely_") == "proper" for verdict in rest if verdict != "bad data"]
+    share("  either, of those whose data fit", "not set", either)
 
 
 def is_wrong(one: Outcome) -> bool:

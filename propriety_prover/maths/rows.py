@@ -1,6 +1,5 @@
 """Terms in known data, evaluated on every row of a plate at once."""
 
-import math
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -12,10 +11,10 @@ import sympy as sp
 
 from .arrays import Array, Rationals
 from .intervals import enclose
+from .rationals import RATIONAL_FUNCTIONS, floor, largest_of, wide_enough
 from .terms import Plate, Range, applied, mentions, name_of, names_in, plate_of, subterms
 
 MOST_CLASSES = 20_000  # irrational values are examined one distinct row at a time
-MOST_BITS = 1 << 14  # of a common denominator or a power, past which exact arithmetic is not worth its time
 
 _FLOAT_FUNCTIONS: dict[type, Callable[..., Any]] = {
     sp.Add: lambda *terms: reduce(np.add, terms),
@@ -86,9 +85,9 @@ class Rows:
         if term in self.indices:
             return self.indices[term]
         exact = self.rationals(term)
-        if exact is None or (exact.denominator > 1 and np.any(_wide_enough(*exact) % exact.denominator)):
+        if exact is None or (exact.denominator > 1 and np.any(wide_enough(*exact) % exact.denominator)):
             raise ValueError(f"{term} is not a whole number on every row")
-        whole = _floor(exact).numerators if exact.denominator > 1 else exact.numerators
+        whole = floor(exact).numerators if exact.denominator > 1 else exact.numerators
         return whole.astype(np.int64, copy=False)
 
     def rationals(self, term: sp.Expr) -> Rationals | None:
@@ -102,14 +101,14 @@ class Rows:
             return None if array is None else array.rationals_at(self.places(term, array.shape))
         if isinstance(term, sp.Sum):
             return self._rational_sum(term)
-        if type(term) not in _RATIONAL_FUNCTIONS:
+        if type(term) not in RATIONAL_FUNCTIONS:
             return None
         parts = []
         for argument in term.args:
             if (part := self.rationals(argument)) is None:
                 return None
             parts.append(part)
-        return _RATIONAL_FUNCTIONS[type(term)](*parts)
+        return RATIONAL_FUNCTIONS[type(term)](*parts)
 
     def _rational_sum(self, term: sp.Sum) -> Rationals | None:
         if not self.knows(term):
@@ -117,7 +116,7 @@ class Rows:
         outer, inner, owners = self.inside(term)
         if (summands := inner.rationals(term.function)) is None:
             return None
-        values = _wide_enough(summands.numerators, _largest(summands.numerators) * inner.count)
+        values = wide_enough(summands.numerators, largest_of(summands.numerators) * inner.count)
         totals = np.zeros(outer.count, dtype=values.dtype)
         np.add.at(totals, owners, values)
         return Rationals(np.broadcast_to(totals, self.count), summands.denominator)
@@ -282,65 +281,3 @@ def number_sign(number: sp.Expr) -> int | None:
     if len(signs) == 1:
         return next(iter(signs))
     return 0 if sp.expand(sp.expand_log(number, factor=True)) == 0 else None
-
-
-def _largest(values: np.ndarray) -> int:
-    return int(np.abs(values).max(initial=0))
-
-
-def _wide_enough(values: np.ndarray, bound: int) -> np.ndarray:
-    return values if bound < 2**62 else values.astype(object)
-
-
-def _aligned(*parts: Rationals) -> tuple[list[np.ndarray], int]:
-    denominator = math.lcm(*(part.denominator for part in parts))
-    bound = sum((_largest(part.numerators) + 1) * (denominator // part.denominator) for part in parts)
-    return [_wide_enough(part.numerators, bound) * (denominator // part.denominator) for part in parts], denominator
-
-
-def _joined(join: np.ufunc) -> Callable[..., Rationals]:
-    def apply(*parts: Rationals) -> Rationals:
-        numerators, denominator = _aligned(*parts)
-        return Rationals(reduce(join, numerators), denominator)
-
-    return apply
-
-
-def _product(*parts: Rationals) -> Rationals:
-    bound = math.prod(_largest(part.numerators) + 1 for part in parts)
-    numerators = reduce(np.multiply, (_wide_enough(part.numerators, bound) for part in parts))
-    return Rationals(numerators, math.prod(part.denominator for part in parts))
-
-
-def _power(base: Rationals, exponent: Rationals) -> Rationals | None:
-    powers = set(exponent.numerators.tolist()) or {0}
-    if exponent.denominator != 1 or len(powers) != 1:
-        return None
-    power = powers.pop()
-    numerators, denominator = base
-    if power < 0:
-        common = 1
-        for value in set(numerators.tolist()):
-            common = math.lcm(common, value)
-            if common == 0 or common.bit_length() > MOST_BITS:
-                return None
-        numerators, denominator = common // _wide_enough(numerators, common * denominator) * denominator, common
-    largest = _largest(numerators)
-    if abs(power) * max(largest, denominator).bit_length() > 4 * MOST_BITS:
-        return None
-    return Rationals(_wide_enough(numerators, largest ** abs(power)) ** abs(power), denominator ** abs(power))
-
-
-def _floor(value: Rationals) -> Rationals:
-    return Rationals(_wide_enough(*value) // value.denominator, 1)
-
-
-_RATIONAL_FUNCTIONS: dict[type, Callable[..., Rationals | None]] = {
-    sp.Add: _joined(np.add),
-    sp.Max: _joined(np.maximum),
-    sp.Min: _joined(np.minimum),
-    sp.Mul: _product,
-    sp.Pow: _power,
-    sp.Abs: lambda value: Rationals(np.abs(value.numerators), value.denominator),
-    sp.floor: _floor,
-}
