@@ -194,7 +194,8 @@ def known_variances(chance):
 def threshold(chance):
     """A flat m bounds the support. Its integral leaves s^(1 - n), times fast decay at 0 unless the data are all equal.
 
-    Under the shape 1/2, j ties at the least datum give a pole of order j/2 in m.
+    Under the shape 1/2, j ties at the least datum give a pole of order j/2 in m. And for large s the mass of m
+    stays near three or more data, which leaves s^(-n/2).
     """
     y, shape = sample(chance, [0, 1, 2]), chance.choice([None, 0.5, 1, 2])
     if shape:
@@ -204,7 +205,7 @@ def threshold(chance):
 
     def powers(y):
         has_pole = shape == 0.5 and y.count(min(y)) > 1
-        return _misfit(y, 1 - len(y), y[0]), inf if has_pole else 1 - len(y)
+        return _misfit(y, 1 - len(y), y[0]), inf if has_pole else max(1 - len(y), -len(y) * (shape or 1))
 
     return with_scale(scale_prior(chance, "s"), y, [Parameter("m")], [likelihood], powers)
 
