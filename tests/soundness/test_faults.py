@@ -21,6 +21,7 @@ DATA = {"K": 2, "y": [1, 2]}
         ("parameters { real a; real<upper=y[1]> w; } model { y ~ normal(a * a, exp(a * w)); }", None),
         ("parameters { real a; real<lower=max(y)> w; } model { y ~ normal(a * a, exp(a * w)); }", None),
         ("parameters { real a; } model { target += trace(y); }", None),
+        ("parameters { real a; } model { a ~ normal(rep_vector(cos(y), 2), 1); }", None),
         ("parameters { real a; } model { target += min(a, y, y); }", DATA),
         ("parameters { real a; sum_to_zero_vector[0] w; } model { }", DATA),
         ("parameters { real a; } model { for (e in a) target += e; y ~ normal(a, 1); }", DATA),

@@ -75,7 +75,7 @@ class Container:
         pins = pins or {}
 
         def formula(*own: Scalar) -> Scalar:
-            value = entry(*with_pins(own, pins))
+            value = scalar(entry(*with_pins(own, pins)))
             return value if kind == "scalar" else s.real(value)
 
         term = s.grid(without_pins(shape, pins), formula)

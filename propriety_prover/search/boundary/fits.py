@@ -113,7 +113,7 @@ def collapses(goal: Model) -> Iterator[tuple[Move, ...]]:
 def _independent(table: np.ndarray, order: np.ndarray) -> list[int]:
     rest, chosen = table[order], []
     while len(live := np.flatnonzero(np.abs(rest).max(axis=1) > 1e-9 * np.abs(table[order]).max(axis=1))):
-        row = rest[live[0]]
+        row = rest[live[0]] / np.abs(rest[live[0]]).max()  # or its square might overflow
         rest = rest - np.outer(rest @ row, row) / (row @ row)
         chosen.append(int(order[live[0]]))
         if len(chosen) == table.shape[1]:
