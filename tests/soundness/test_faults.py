@@ -24,6 +24,7 @@ DATA = {"K": 2, "y": [1, 2]}
         ("parameters { real a; } model { a ~ normal(rep_vector(cos(y), 2), 1); }", None),
         ("parameters { real a; } model { target += min(a, y, y); }", DATA),
         ("parameters { real a; sum_to_zero_vector[0] w; } model { }", DATA),
+        ("parameters { real a; sum_to_zero_vector[K % K] w; } model { a ~ normal(0, 1); }", None),
         ("parameters { real a; } model { for (e in a) target += e; y ~ normal(a, 1); }", DATA),
         ("parameters { real a; real<lower=0> s; } model { negative_infinity() ~ normal(3, s) T[a, ]; }", DATA),
     ],

@@ -94,7 +94,7 @@ class Quantities:
         if word == "column_stochastic_matrix":
             shape = (*shape[:-2], shape[-1], shape[-2])
         if tied := _SUMS_TO_ZERO.get(word, 0):
-            if 0 in shape[-tied:]:
+            if 0 in self._shape(shape[-tied:]):
                 raise InputError(f"A {word} needs at least one entry.", place, "Check its size.")
             shape = (*shape[:-tied], *(s.sub(size, 1) for size in shape[-tied:]))
         manifold, domain = _MANIFOLDS.get(word, (None, self.domain(stated)[0]))
