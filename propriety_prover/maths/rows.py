@@ -223,9 +223,9 @@ class Rows:
         return _written(term, self.take(np.array([row])), over_unknowns=False)
 
 
-def written_out(term: sp.Basic, arrays: Mapping[str, Array], over_unknowns: bool = True) -> sp.Basic:
+def written_out(term: sp.Basic, arrays: Mapping[str, Array]) -> sp.Basic:
     """With exact numbers for the entries of data, and reductions of known length written term by term."""
-    return _written(term, Rows({}, arrays), over_unknowns)
+    return _written(term, Rows({}, arrays), over_unknowns=True)
 
 
 def _written(term: sp.Basic, row: Rows, over_unknowns: bool) -> sp.Basic:

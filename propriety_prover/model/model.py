@@ -11,7 +11,7 @@ from ..maths import conditions
 from ..maths.arrays import Array
 from ..maths.functions import Opaque, Rank
 from ..maths.rows import Rows
-from ..maths.terms import Plate, index, name_of, names_in
+from ..maths.terms import Plate, index, mentions, name_of, names_in
 from .factors import Factor
 from .quantities import Known, Quantity, Variable
 from .source import Place, Source
@@ -88,6 +88,11 @@ class Model:
     def is_generic(self, name: str) -> bool:
         """Whether it names symbolic data of which a null set may be left out."""
         return name in self.symbolic and self.varies_freely(self.symbolic[name])
+
+    def conditions_on_data(self, factor: Factor) -> list[sp.Basic]:
+        """Those on symbolic data alone. They are taken for granted: such data lie in the support."""
+        data = [known.name for known in self.symbolic.values() if known.is_data]
+        return [claim for claim in factor.support if mentions(claim, data) and not self.unknowns_in(claim)]
 
     def hypotheses(self, *about: sp.Basic) -> list[sp.Basic]:
         """The assumptions, the domains of the symbolic constants, and what holds of the ranks that are mentioned."""

@@ -8,7 +8,6 @@ from typing import Literal
 
 import sympy as sp
 
-from ..maths.terms import mentions
 from ..model.model import Model
 from .inference import Cause
 from .tree import Proof, Step
@@ -78,9 +77,7 @@ class Decision:
     def _taken_of_data(self) -> list[str]:
         """A hand-written likelihood may be 0 for some symbolic data, and the verdict is then said of the others."""
         model = self.model
-        data = [name for name, known in model.symbolic.items() if known.is_data]
-        conditions = (condition for factor in model.factors if factor.law is None for condition in factor.support)
-        taken = [str(c) for c in conditions if mentions(c, data) and not model.unknowns_in(c)]
+        taken = [str(c) for factor in model.factors if factor.law is None for c in model.conditions_on_data(factor)]
         return [f"The data are taken to satisfy {' and '.join(taken)}."] if taken else []
 
     @cached_property

@@ -126,6 +126,10 @@ class Distribution:
         spelling = self.spelling(len(positional), list(named), place)
         return spelling.canonical(*positional, *(named[name] for name in spelling.names[len(positional) :]))
 
+    def has_cdf_at(self, end: sp.Expr, *arguments: sp.Basic) -> bool:
+        """Whether the formula of the distribution function has a value there."""
+        return self.is_discrete or (self.cdf is not None and not self.cdf(end, *arguments).has(sp.nan, sp.zoo))
+
     def mass(self, lower: sp.Expr, upper: sp.Expr, *arguments: sp.Basic) -> sp.Expr:
         """The probability of [lower, upper], whose finite ends lie within the family's own."""
         if (cdf := self.cdf) is None:
@@ -134,7 +138,7 @@ class Distribution:
 
         def guarded(share: sp.Expr, end: sp.Expr, is_inside: sp.Basic, at_end: int) -> sp.Expr:
             """A cut may sit on an end at which the formula fails, as with log(0)."""
-            fails = end.is_finite and not self.is_discrete and cdf(end, *arguments).has(sp.nan, sp.zoo)
+            fails = end.is_finite and not self.has_cdf_at(end, *arguments)
             return sp.Piecewise((share, is_inside), (at_end, True)) if fails else share
 
         is_cut_below = lower not in (-sp.oo, first)

@@ -192,12 +192,6 @@ def has_density_at(law: Law, end: sp.Expr) -> bool:
     return not (density == 0 or density.has(sp.nan, sp.zoo) or any(power.base == 0 for power in density.atoms(sp.Pow)))
 
 
-def _has_cdf_at(law: Law, end: sp.Expr) -> bool:
-    """Whether the formula of the distribution function has a value there."""
-    family = law.distribution
-    return family.is_discrete or (family.cdf is not None and not family.cdf(end, *law.arguments).has(sp.nan, sp.zoo))
-
-
 def where_dense(law: Law) -> tuple[sp.Basic, ...]:
     """The conditions on the outcome, without the ends at which the density's formula fails, as with log(0)."""
     above, below = _inside(law, lambda end: not end.is_number or has_density_at(law, end))
@@ -219,7 +213,7 @@ def tail(context: Context, law: Law, is_upper: bool, axes: Plate, node: Node) ->
         raise node.error(f"{family.name} has no distribution function here.", "Write the factor with `likelihood`.")
     part = family.mass(*((x, law.upper) if is_upper else (law.lower, x)), *law.arguments)
     whole = family.mass(law.lower, law.upper, *law.arguments) if law.is_truncated else 1
-    above, below = _inside(law, lambda end: _has_cdf_at(law, end))
+    above, below = _inside(law, lambda end: law.distribution.has_cdf_at(end, *law.arguments))
     near, far = (above, below) if is_upper else (below, above)
     return within(context, part / whole, near, axes, sp.S.One), far
 

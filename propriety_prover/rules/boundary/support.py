@@ -12,7 +12,6 @@ from ...model.factors import Factor, Law
 from ...model.model import Model
 from ...model.quantities import Variable
 from ...proof.inference import L
-from ..granted import conditions_on_data
 from .mass import Change, fixed_and_moving, large_log
 from .paths import Path
 from .signs import KernelSigns
@@ -31,7 +30,7 @@ def require_positive(goal: Model, factor: Factor, change: Change, signs: KernelS
 
     Raises Vanishes if that fails from some point on, and some other NoExpansion if neither is proved.
     """
-    assumed = conditions_on_data(goal, factor)
+    assumed = goal.conditions_on_data(factor)
     if not all(claim in assumed or _holds(factor.plate, claim, change, signs) for claim in factor.support):
         raise Vanishes
     with suppress(NoExpansion):

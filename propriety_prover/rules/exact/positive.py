@@ -23,7 +23,6 @@ from ..boundary.mass import mass_along, require_fixed_plates
 from ..boundary.paths import Path
 from ..boundary.signs import KernelSigns
 from ..boundary.support import require_inside, require_positive, strict_conditions, unchanged
-from ..granted import conditions_on_data
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,7 @@ def is_positive(goal: Model, factor: Factor) -> bool:
 
 def open_claims(goal: Model, factor: Factor) -> Iterator[sp.Basic]:
     """What would make the factor positive, but is not proved on the whole domain."""
-    facts = Facts.of(goal, factor.plate, conditions_on_data(goal, factor))
+    facts = Facts.of(goal, factor.plate, goal.conditions_on_data(factor))
     yield from (condition for condition in factor.support if not facts.holds(condition))
     if (strict := strict_conditions(factor.law)) is not None and all(map(facts.holds, strict)):
         return

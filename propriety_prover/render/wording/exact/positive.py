@@ -2,7 +2,6 @@
 
 from ....proof.tree import Step
 from ....rules.exact.positive import Region
-from ....rules.granted import conditions_on_data
 from ...document import Blocks, Kernel, Math, Series, Text
 from ..boundary.slice import equations, parameter, region
 
@@ -17,7 +16,7 @@ def explain(step: Step) -> Blocks:
         where = Text(template, moves=Series(moves), t=t, where=where)
     yield Text("The integral is not zero, since @kernel is positive @where.", kernel=Kernel(step.goal), where=where)
     goal = step.goal
-    assumed = [c for factor in goal.factors if not factor.law for c in conditions_on_data(goal, factor)]
+    assumed = [c for factor in goal.factors if not factor.law for c in goal.conditions_on_data(factor)]
     if assumed:
         conditions = Series([Math("@condition", condition=condition) for condition in dict.fromkeys(assumed)])
         yield Text("Here the data are taken to lie in the support, where @conditions.", conditions=conditions)
